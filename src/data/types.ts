@@ -41,6 +41,10 @@ export interface Series extends NativeSeries {
   local: boolean;
   /** For an array without timestamps, a digest of its contents. */
   fingerprint?: string;
+  /** Whether the ids came from a node column, so that even a single track belongs to a node. */
+  long: boolean;
+  /** Where the earliest and the latest row came from, in words. */
+  ends: [string, string];
 }
 
 /** Readings, graph and covariates, joined by node id. Treat it as read-only. */

@@ -1,0 +1,230 @@
+import { IndeqsError, type Warning } from "../../errors.js";
+import type { NativeSeries } from "../../native/types.js";
+import { checkLimit } from "../limits.js";
+import { indexIds } from "../nodes.js";
+import type { Aggregation } from "../options.js";
+import { inBlocks } from "../pace.js";
+import { listNames, quote } from "../place.js";
+import { Timeline } from "../time/timeline.js";
+import { zoneNamed } from "../time/zone.js";
+import { findReading, pickTracks, spanOf, trackOf } from "../tracks.js";
+import type {
+  AlignedData,
+  AlignOptions,
+  CovariateSchema,
+  DataSchema,
+  Dataset,
+  Series,
+} from "../types.js";
+import { aggregate } from "./aggregate.js";
+import { isNetworkWide, noReadings, pastCovariates } from "./describe.js";
+import { countReports } from "./origin.js";
+import { applyRemembered } from "./remembered.js";
+import { checkKind, compareStep, describeMismatch, stepError } from "./steps.js";
+
+/** What every variable is aligned with. */
+interface Target {
+  schema: DataSchema;
+  aggregations: Map<string, Aggregation>;
+  warnings: Warning[];
+}
+
+/** A series' tracks in the model's node order. Absent and unknown nodes are named in warnings. */
+function orderTracks(series: Series, variable: string, { schema, warnings }: Target): NativeSeries {
+  const indices = indexIds(series.nodes);
+  const picks = schema.nodes.map((node) => indices.get(node) ?? -1);
+  if (picks.every((pick) => pick < 0)) {
+    const message = `${variable}: none of the nodes ${listNames(series.nodes)} is among the model's, which are ${listNames(schema.nodes)}.`;
+    throw new IndeqsError("NO_MATCHING_NODES", message, { variable });
+  }
+  const tracks = pickTracks(series, picks);
+  const known = new Set(schema.nodes);
+  const warn = (code: string, nodes: string[], cause: string): void => {
+    if (nodes.length > 0)
+      warnings.push({
+        code,
+        message: `${variable}: ${cause} ${listNames(nodes)}.`,
+        details: { variable, nodes },
+      });
+  };
+  const absent = schema.nodes.filter(
+    (_, node) => findReading(trackOf(tracks, node).values, 0, 1) < 0,
+  );
+  const unknown = series.nodes.filter((node) => !known.has(node));
+  const prefix = variable === "readings" ? "" : "COVARIATE_";
+  warn(`${prefix}NODE_ABSENT`, absent, "there are no values for");
+  warn(`${prefix}NODE_UNKNOWN`, unknown, "left out nodes that the model does not have:");
+  return tracks;
+}
+
+/** Turns real times into positions. */
+async function toPositions(
+  tracks: NativeSeries,
+  position: (time: number) => number,
+  issuePosition = position,
+): Promise<NativeSeries> {
+  const convert = async (times: Float64Array, place: typeof position): Promise<Float64Array> => {
+    const positions = new Float64Array(times.length);
+    await inBlocks(times.length, 2, (from, to) => {
+      for (let index = from; index < to; index++) {
+        positions[index] = place(times[index]);
+        // Times that differ by a rounding error must stay in order.
+        if (
+          index > 0 &&
+          positions[index] <= positions[index - 1] &&
+          times[index] >= times[index - 1]
+        ) {
+          const previous = positions[index - 1];
+          positions[index] =
+            times[index] === times[index - 1]
+              ? previous
+              : previous + Number.EPSILON * (Math.abs(previous) + 1);
+        }
+      }
+    });
+    return positions;
+  };
+  return {
+    ...tracks,
+    times: await convert(tracks.times, position),
+    ...(tracks.issued && { issued: await convert(tracks.issued, issuePosition) }),
+  };
+}
+
+/** Readings at another step keep their real times, but the hours of a day are no daily readings. */
+async function prepareReadings(
+  { readings, options }: Dataset,
+  target: Target,
+): Promise<NativeSeries> {
+  const { grid } = target.schema;
+  checkKind(readings, grid, "readings");
+  const comparison = compareStep(readings, grid);
+  const how = target.aggregations.get("readings");
+  if (comparison.relation === "finer" && how) {
+    return orderTracks(await aggregate(readings, comparison.step, grid, how), "readings", target);
+  }
+  if (comparison.relation === "finer" && grid.kind === "date" && readings.kind !== "date") {
+    throw stepError("readings", comparison, grid);
+  }
+  if (
+    comparison.relation !== "same" &&
+    (options.every ?? target.schema.options.every) === undefined
+  ) {
+    const { message, details } = describeMismatch("readings", comparison.step, grid.step);
+    target.warnings.push({
+      code: "STEP_DIFFERS",
+      message: `${message} They are interpolated.`,
+      details,
+    });
+  }
+  return orderTracks(readings, "readings", target);
+}
+
+async function alignCovariate(
+  covariate: CovariateSchema,
+  given: Series,
+  timeline: Timeline,
+  target: Target,
+): Promise<NativeSeries> {
+  const { name, grid, networkWide } = covariate;
+  const variable = `covariate ${quote(name)}`;
+  checkKind(given, grid, variable);
+  const comparison = compareStep(given, grid);
+  const how = target.aggregations.get(name);
+  let series = given;
+  if (comparison.relation === "finer" && how)
+    series = await aggregate(given, comparison.step, grid, how);
+  else if (comparison.relation !== "same") throw stepError(variable, comparison, grid);
+  if (networkWide ? series.nodes.length > 1 : isNetworkWide(series, target.schema.nodes)) {
+    const form = networkWide ? "one column for the whole network" : "values per node";
+    throw new IndeqsError("COVARIATE_FORM", `${variable}: the model takes ${form}.`, {
+      covariate: name,
+    });
+  }
+  const tracks = networkWide ? pickTracks(series, [0]) : orderTracks(series, variable, target);
+  const position = (time: number): number => timeline.position(time);
+  if (grid.kind !== "date" || timeline.grid.kind === "date") return toPositions(tracks, position);
+  // A day's value is known only when that day has ended.
+  const zone = zoneNamed(grid.zone);
+  return toPositions(tracks, (time) => position(zone.startOfDay(time, 1)), position);
+}
+
+async function alignCovariates(
+  role: "past" | "future",
+  given: Map<string, Series>,
+  timeline: Timeline,
+  target: Target,
+): Promise<NativeSeries[]> {
+  const aligned: NativeSeries[] = [];
+  for (const covariate of target.schema[role]) {
+    const series = given.get(covariate.name);
+    if (!series) {
+      const message = `The model needs the ${role} covariate ${quote(covariate.name)}, which was not given.`;
+      throw new IndeqsError("COVARIATE_REQUIRED", message, { covariate: covariate.name, role });
+    }
+    aligned.push(await alignCovariate(covariate, series, timeline, target));
+  }
+  return aligned;
+}
+
+/** A warning if one gap is most of the timeline, as a mistyped year makes it. */
+function gapWarnings(readings: NativeSeries, timeline: Timeline, ends: string[]): Warning[] {
+  const reports = countReports(readings, timeline.steps);
+  let [start, length] = [0, 0];
+  for (let knot = 1, previous = 0; knot < reports.length; knot++) {
+    if (reports[knot] === 0) continue;
+    if (knot - previous > length) [start, length] = [previous, knot - previous];
+    previous = knot;
+  }
+  if (length < 100 || 2 * length < timeline.steps) return [];
+  const [from, to] = [timeline.format(start), timeline.format(start + length)];
+  const message = `There are no readings between ${from} and ${to}, which is most of the data's span. Check the first time (${ends[0]}) and the last (${ends[1]}).`;
+  return [{ code: "LONG_GAP", message, details: { from, to } }];
+}
+
+/** Lays a dataset on a model's grid and node order. */
+export async function alignDataset(
+  dataset: Dataset,
+  schema: DataSchema,
+  options: AlignOptions,
+): Promise<AlignedData> {
+  const data = await applyRemembered(dataset, schema);
+  const aggregations = new Map(
+    Object.entries({ ...schema.options.aggregate, ...data.options.aggregate }),
+  );
+  const target: Target = { schema, aggregations, warnings: [] };
+  const tracks = await prepareReadings(data, target);
+  const span = spanOf(tracks);
+  if (!span) throw noReadings("readings");
+
+  const { ends } = data.readings;
+  let timeline = new Timeline(schema.grid, ...span);
+  let extent = `from ${timeline.format(0)} (${ends[0]}) to ${timeline.format(timeline.steps - 1)} (${ends[1]})`;
+  const until = options.until === undefined ? 0 : timeline.parse(options.until);
+  if (until > timeline.steps - 1) {
+    extent = `from ${timeline.format(0)} (${ends[0]}) to ${timeline.format(until)}`;
+    timeline = new Timeline(schema.grid, span[0], timeline.time(until));
+  }
+  checkLimit("steps", timeline.steps, `Steps ${extent}`);
+  checkLimit("steps", options.horizon, "Steps ahead");
+  checkLimit("gridCells", timeline.steps * schema.nodes.length, `Nodes times steps ${extent}`);
+
+  const readings = await toPositions(tracks, (time) => timeline.position(time));
+  const past = await alignCovariates("past", pastCovariates(data), timeline, target);
+  const future = await alignCovariates("future", data.futureCovariates, timeline, target);
+  const warnings = [...target.warnings, ...gapWarnings(readings, timeline, ends)];
+  for (const name of [...data.covariates.keys(), ...data.futureCovariates.keys()]) {
+    if ([...schema.past, ...schema.future].some((covariate) => covariate.name === name)) continue;
+    const message = `The model does not use the covariate ${quote(name)}.`;
+    warnings.push({ code: "COVARIATE_UNUSED", message, details: { covariate: name } });
+  }
+  const clock = timeline.clock(timeline.steps + Math.ceil(options.horizon));
+  return {
+    input: { steps: timeline.steps, readings, past, future, clock },
+    timeline,
+    schema,
+    perfectForecast: future.some((series) => !series.issued),
+    // A covariate that is both past and future would give each warning twice.
+    warnings: [...new Map(warnings.map((warning) => [warning.message, warning])).values()],
+  };
+}

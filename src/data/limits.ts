@@ -1,0 +1,25 @@
+import { IndeqsError } from "../errors.js";
+
+/** The largest input that is read. */
+export const LIMITS = {
+  /** Nodes in one variable. */
+  nodes: 1_000_000,
+  /** Knots from the first reading to the last. */
+  steps: 10_000_000,
+  /** Nodes times knots. */
+  gridCells: 1_000_000_000,
+  /** Values in one variable. */
+  values: 250_000_000,
+  /** Bytes of an array, packed or unpacked. */
+  arrayBytes: 2_000_000_000,
+  /** Characters in one CSV row. */
+  rowLength: 16_000_000,
+} as const;
+
+/** Throws `LIMIT_EXCEEDED` if `found`, a count of `subject`, is past a limit. */
+export function checkLimit(limit: keyof typeof LIMITS, found: number, subject: string): void {
+  const most = LIMITS[limit];
+  if (found <= most) return;
+  const message = `${subject}: ${found} is more than the limit of ${most}.`;
+  throw new IndeqsError("LIMIT_EXCEEDED", message, { limit, found, most });
+}

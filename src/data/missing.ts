@@ -1,0 +1,74 @@
+import type { Warning } from "../errors.js";
+import type { ReadingOptions } from "./options.js";
+import { listNames } from "./place.js";
+
+/** Numbers with both their roundings, since a file of 32-bit floats cannot hold -999.9 exactly. */
+function withSinglePrecision(values: number[]): number[] {
+  return [...new Set(values.flatMap((value) => [value, Math.fround(value)]))];
+}
+
+/** What loggers and agencies write for a missing reading. */
+const SENTINELS = withSinglePrecision([
+  -999, -999.9, -999.99, -999.999, -9999, -9999.9, -9999.99, -99_999, -999_999,
+]);
+/** A track with real values below this may also really hold a sentinel's value, once. */
+const PLAUSIBLE = -500;
+
+/** Blanks declared missing values and undeclared sentinels in the tracks of one variable. */
+export class MissingValues {
+  private readonly declared: number[];
+  private readonly found = new Set<number>();
+  private readonly nodes: string[] = [];
+  private count = 0;
+
+  /** Zero marks a missing value in the readings only: zero rain is a value. */
+  constructor(
+    private readonly variable: string,
+    missing: ReadingOptions["missing"],
+    isTarget: boolean,
+  ) {
+    const numbers = [missing ?? []]
+      .flat()
+      .filter((value) => String(value).trim() !== "")
+      .map(Number);
+    this.declared = withSinglePrecision(
+      numbers.filter((value) => !Number.isNaN(value) && (isTarget || value !== 0)),
+    );
+  }
+
+  /** Blanks one track, in place. */
+  blank(values: Float64Array, node: string): void {
+    for (const marker of this.declared) {
+      for (let index = 0; index < values.length; index++)
+        if (values[index] === marker) values[index] = NaN;
+    }
+    let suspect = false;
+    let plausible = false;
+    for (let index = 0; index < values.length; index++) {
+      if (!(values[index] < PLAUSIBLE)) continue;
+      if (SENTINELS.includes(values[index])) suspect = true;
+      else plausible = true;
+    }
+    if (!suspect) return;
+    const before = this.count;
+    for (let index = 0, previous = NaN; index < values.length; index++) {
+      const value = values[index];
+      const inRun = value === previous || value === values[index + 1];
+      previous = value;
+      if ((plausible && !inRun) || !SENTINELS.includes(value)) continue;
+      values[index] = NaN;
+      this.found.add(value);
+      this.count++;
+    }
+    if (this.count > before) this.nodes.push(node);
+  }
+
+  /** A warning if undeclared sentinels were blanked. */
+  warnings(): Warning[] {
+    const { variable, count, nodes } = this;
+    if (count === 0) return [];
+    const values = [...this.found].map((value) => String(Number(value.toPrecision(7))));
+    const message = `${variable}: took ${values.join(" and ")} for a missing value in ${count} cells of ${listNames(nodes)}. Declare it with missing to silence this warning.`;
+    return [{ code: "UNDECLARED_MISSING", message, details: { variable, count, values, nodes } }];
+  }
+}

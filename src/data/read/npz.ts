@@ -1,0 +1,115 @@
+import { readFile, stat } from "node:fs/promises";
+import { promisify } from "node:util";
+import { inflateRaw } from "node:zlib";
+import { Unzip, UnzipPassThrough } from "fflate";
+import { parse } from "npyjs";
+import { IndeqsError } from "../../errors.js";
+import { checkLimit, LIMITS } from "../limits.js";
+import { errorAt, listNames } from "../place.js";
+import { countRows, toNumbers } from "./array.js";
+import type { Block } from "./block.js";
+import { fileError } from "./table.js";
+
+interface Entry {
+  name: string;
+  deflated: boolean;
+  size: number | undefined;
+  chunks: Uint8Array[];
+}
+
+/** Hands over deflated bytes as they are, for zlib to inflate off the event loop. */
+class StillDeflated extends UnzipPassThrough {
+  static override compression = 8;
+}
+
+/** The bytes of the archive's array `data`, or of its only array. */
+async function unpack(file: string, archive: Buffer): Promise<Buffer> {
+  const entries: Entry[] = [];
+  const unzip = new Unzip((member) => {
+    const { name, compression, originalSize } = member;
+    const entry: Entry = { name, deflated: compression === 8, size: originalSize, chunks: [] };
+    entries.push(entry);
+    member.ondata = (error, chunk): void => {
+      if (error) throw error;
+      entry.chunks.push(chunk);
+    };
+    member.start();
+  });
+  unzip.register(StillDeflated);
+  unzip.push(archive, true);
+  const arrays = entries.filter(({ name }) => name.endsWith(".npy"));
+  const entry = arrays.length === 1 ? arrays[0] : arrays.find(({ name }) => name === "data.npy");
+  if (!entry) {
+    const found =
+      arrays.length > 0 ? `, only ${listNames(arrays.map(({ name }) => name.slice(0, -4)))}` : "";
+    throw errorAt({ file }, "INVALID_NPZ", `there is no array named "data"${found}.`);
+  }
+  checkLimit("arrayBytes", entry.size ?? 0, `${file}: unpacked bytes`);
+  const packed = Buffer.concat(entry.chunks);
+  if (!entry.deflated) return packed;
+  const chunkSize = Math.max(entry.size ?? 1 << 24, 64);
+  return promisify(inflateRaw)(packed, {
+    maxOutputLength: entry.size ?? LIMITS.arrayBytes,
+    chunkSize,
+  });
+}
+
+/** Reads the bytes of an NPY file. */
+function readNpy(file: string, bytes: Buffer, channel: number): Block {
+  const invalid = (cause: string): IndeqsError => errorAt({ file }, "INVALID_NPZ", cause);
+  const type = /('descr':\s*')([<>|])([iufb])(\d)'/.exec(bytes.toString("latin1", 0, 4096));
+  if (!type) throw invalid("the array must hold integers or real numbers.");
+  // npyjs reads little-endian arrays only.
+  bytes.write("<", type.index + type[1].length, "latin1");
+  if (type[2] === ">") {
+    const body = bytes.subarray(bytes.indexOf("\n", type.index) + 1);
+    if (type[4] !== "1") body[type[4] === "2" ? "swap16" : type[4] === "4" ? "swap32" : "swap64"]();
+  }
+  checkLimit("values", Math.floor(bytes.length / Number(type[4])), `${file}: values`);
+  const whole = bytes.byteLength === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
+  const { data, shape, fortranOrder } = parse(whole.buffer as ArrayBuffer);
+  const values = data as unknown as ArrayLike<unknown>;
+  const [rows, nodes, channels = 1] = shape;
+  if (
+    shape.length < 2 ||
+    shape.length > 3 ||
+    !shape.every((size) => Number.isInteger(size) && size > 0)
+  ) {
+    throw invalid(
+      `the array's shape is [${shape.join(", ")}], not [time, node] or [time, node, channel].`,
+    );
+  }
+  if (values.length !== rows * nodes * channels)
+    throw invalid("the array is cut short or damaged.");
+  if (channel >= channels)
+    throw invalid(`there is no channel ${channel}; the array has ${channels}.`);
+  checkLimit("nodes", nodes, `${file}: nodes`);
+  return {
+    ...countRows(rows),
+    place: { file, rows: true },
+    nodes: Array.from({ length: nodes }, (_, node) => String(node)),
+    values: (toNumbers(values) as Float64Array).subarray(
+      channel * (fortranOrder ? rows * nodes : 1),
+    ),
+    rowStride: fortranOrder ? 1 : nodes * channels,
+    columnStride: fortranOrder ? rows : channels,
+  };
+}
+
+/** Reads one channel of an NPZ or NPY file. */
+export async function readNpz(file: string, channel: number): Promise<Block> {
+  let bytes: Buffer;
+  try {
+    checkLimit("arrayBytes", (await stat(file)).size, `${file}: bytes`);
+    bytes = await readFile(file);
+  } catch (error) {
+    throw fileError(file, error);
+  }
+  try {
+    return readNpy(file, /\.npy$/i.test(file) ? bytes : await unpack(file, bytes), channel);
+  } catch (error) {
+    if (error instanceof IndeqsError) throw error;
+    const cause = `this is not a NumPy file, or it is damaged (${(error as Error).message}).`;
+    throw errorAt({ file }, "INVALID_NPZ", cause);
+  }
+}

@@ -1,0 +1,131 @@
+import type { IndeqsError } from "../../errors.js";
+import type { ReadingOptions, Row } from "../options.js";
+import { errorAt, type Place, quote } from "../place.js";
+import { clean, type Table, withTable } from "./table.js";
+
+type Mark = "." | ",";
+
+/** What {@link NumberReader.read} gives for a cell that is neither a number nor missing. */
+export const TEXT = Infinity;
+
+const BLANKS = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "---", "–", "—"];
+const POWERS = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+const FORMS: Record<Mark, RegExp> = {
+  ".": /^[-+]?(?=\.?\d)(\d*|[1-9]\d{0,2}([, '’]\d{3})+)(\.\d*)?(e[-+]?\d+)?$/i,
+  ",": /^[-+]?(?=,?\d)(\d*|[1-9]\d{0,2}([. '’]\d{3})+)(,\d*)?(e[-+]?\d+)?$/i,
+};
+
+interface Example {
+  text: string;
+  line: number;
+}
+
+/** Reads the numbers of one table, and learns from them which decimal mark it uses. */
+export class NumberReader {
+  private readonly blanks: Set<string>;
+  private readonly decimal: Mark | undefined;
+  /** Per mark, a number that only that decimal mark explains. */
+  private readonly proof: Partial<Record<Mark, Example>> = {};
+  /** Per mark, a number such as 1,234 that was read with it but may have had thousands. */
+  private readonly doubt: Partial<Record<Mark, Example>> = {};
+  /** The character code of the decimal mark that needs no more looking into. */
+  private trusted = -1;
+
+  constructor(
+    private readonly table: Table,
+    options: ReadingOptions,
+  ) {
+    const declared = [options.missing ?? []].flat().filter((value) => typeof value === "string");
+    const words = declared.filter((word) => Number.isNaN(Number(word)));
+    this.blanks = new Set([...BLANKS, ...words.map((word) => word.trim().toLowerCase())]);
+    this.decimal = options.decimal;
+    if (this.decimal) this.trusted = this.decimal.charCodeAt(0);
+  }
+
+  /** A cell's number, NaN if it is missing, or {@link TEXT}. Common forms allocate nothing. */
+  read(cell: string, line: number): number {
+    const { length } = cell;
+    if (length === 0) return NaN;
+    const start = cell.charCodeAt(0) === 45 ? 1 : 0;
+    let whole = 0;
+    let mark = -1;
+    for (let index = start; index < length; index++) {
+      const code = cell.charCodeAt(index);
+      if (code >= 48 && code <= 57) whole = 10 * whole + (code - 48);
+      else if (code === this.trusted && mark < 0) mark = index;
+      else return this.readUnusual(cell, line);
+    }
+    // Up to 15 digits are exact, so that one division rounds correctly.
+    const digits = length - start - (mark < 0 ? 0 : 1);
+    if (digits === 0 || digits > 15) return this.readUnusual(cell, line);
+    const value = mark < 0 ? whole : whole / POWERS[length - mark - 1];
+    return start === 0 ? value : -value;
+  }
+
+  /** The decimal mark with which to read the table again, if some numbers were misread. */
+  correction(): Mark | undefined {
+    const { proof, doubt } = this;
+    if (proof["."] && proof[","]) {
+      const [first, second] = [proof["."], proof[","]].sort(
+        (left, right) => left.line - right.line,
+      );
+      throw this.ambiguous(
+        second,
+        `has another decimal mark than ${quote(first.text)} on line ${first.line}`,
+      );
+    }
+    if (proof["."]) return doubt[","] && ".";
+    if (proof[","]) return doubt["."] && ",";
+    const doubtful = doubt[","] ?? (this.table.delimiter === ";" ? doubt["."] : undefined);
+    if (doubtful) throw this.ambiguous(doubtful, "could have decimals or thousands");
+    return undefined;
+  }
+
+  private readUnusual(cell: string, line: number): number {
+    let text = clean(cell);
+    if (this.blanks.has(text.toLowerCase())) return NaN;
+    if (text.length > 400) return TEXT;
+    if (/[^ -~]/.test(text))
+      text = text.replace(/[²³¹]/g, "^").normalize("NFKC").replace(/^[−–]/, "-");
+    const point = this.decimal !== "," && FORMS["."].test(text);
+    const comma = this.decimal !== "." && FORMS[","].test(text);
+    if (!point && !comma) return TEXT;
+    const mark = comma && (!point || text.includes(",")) ? "," : ".";
+    if (point !== comma) {
+      this.proof[mark] ??= { text, line };
+      this.trusted = mark.charCodeAt(0);
+    } else if (text.includes(mark)) this.doubt[mark] ??= { text, line };
+    const value = Number(text.replace(mark === "." ? /[, '’]/g : /[. '’]/g, "").replace(",", "."));
+    return Number.isFinite(value) ? value : TEXT;
+  }
+
+  private ambiguous({ text, line }: Example, cause: string): IndeqsError {
+    const message = `${quote(text)} ${cause}. Use one mark, and set decimal to "." or ",".`;
+    return errorAt({ ...this.table.place, line }, "AMBIGUOUS_NUMBER", message, { value: text });
+  }
+}
+
+/** The error for text in a column of numbers. */
+export function notANumber(place: Place, column: string, cell: string): IndeqsError {
+  const value = clean(cell);
+  const cause = `${quote(value)} in column ${quote(column)} is not a finite number. Correct it, or declare it with missing.`;
+  return errorAt(place, "INVALID_NUMBER", cause, { column, value });
+}
+
+/** Reads a table of numbers, a second time if it turns out to have thousands separators. */
+export async function withNumbers<Result>(
+  source: string | Row[],
+  name: string,
+  options: ReadingOptions,
+  read: (table: Table, numbers: NumberReader) => Promise<Result>,
+): Promise<Result> {
+  return withTable(source, name, async (table) => {
+    const numbers = new NumberReader(
+      table,
+      table.place.rows ? { ...options, decimal: "." } : options,
+    );
+    const result = await read(table, numbers);
+    const decimal = numbers.correction();
+    return decimal ? withNumbers(source, name, { ...options, decimal }, read) : result;
+  });
+}

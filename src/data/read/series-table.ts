@@ -1,0 +1,127 @@
+import type { Warning } from "../../errors.js";
+import { checkLimit } from "../limits.js";
+import { nodeId } from "../nodes.js";
+import { inBlocks } from "../pace.js";
+import { errorAt, type Place } from "../place.js";
+import { TimeColumn } from "../time/column.js";
+import { NumberList } from "../tracks.js";
+import type { Block } from "./block.js";
+import { scanBody } from "./header.js";
+import { findLayout, type SeriesOptions } from "./layout.js";
+import type { NumberReader } from "./numbers.js";
+import { clean, type Table } from "./table.js";
+import { textColumnsWarning, ValueColumns } from "./value-columns.js";
+
+/** Numbers the ids of a long table as they appear. */
+class NodeColumn {
+  readonly ids: string[] = [];
+  readonly rows = new NumberList();
+  private readonly indices = new Map<string, number>();
+
+  constructor(private readonly place: Place) {}
+
+  add(cell: string, line: number): void {
+    this.rows.push(this.indices.get(cell) ?? this.register(cell, line));
+  }
+
+  private register(cell: string, line: number): number {
+    // A copy, since a slice of the file's text would keep that text in memory.
+    const spelling = Buffer.from(cell).toString();
+    const id = nodeId(clean(spelling));
+    if (id === "")
+      throw errorAt({ ...this.place, line }, "INVALID_NODE", "the node's id is blank.");
+    checkLimit("nodes", this.ids.push(id), `${this.place.file}: nodes`);
+    this.indices.set(spelling, this.ids.length - 1);
+    return this.ids.length - 1;
+  }
+}
+
+/** Removes all but the columns `kept` from rows of `width` values, in place. */
+function keepColumns(values: Float64Array, width: number, kept: number[]): Promise<void> {
+  return inBlocks(values.length / width, width, (from, to) => {
+    for (let row = from; row < to; row++) {
+      for (let index = 0; index < kept.length; index++) {
+        values[row * width + index] = values[row * width + kept[index]];
+      }
+    }
+  });
+}
+
+function matches(cell: string, wanted: string): boolean {
+  const text = clean(cell);
+  return (
+    text === wanted || (text.includes(".") && wanted !== "" && Number(text) === Number(wanted))
+  );
+}
+
+/** Reads a wide or a long table of readings. Undefined if no row is left to read. */
+export async function readSeriesTable(
+  table: Table,
+  numbers: NumberReader,
+  options: SeriesOptions,
+): Promise<{ block: Block; warnings: Warning[] } | undefined> {
+  const layout = findLayout(table, options);
+  if (!layout) return undefined;
+  const { place } = table;
+  const { header, headerEnd, time, clock, node, issued, filter } = layout;
+  checkLimit("nodes", layout.values.length, `${place.file}: nodes`);
+  const times = new TimeColumn(place, options);
+  const issues = new TimeColumn(place, options);
+  const nodes = new NodeColumn(place);
+  const columns = new ValueColumns(place, header.cells, layout.values, numbers);
+  const lines = new NumberList();
+  const read = [
+    time,
+    clock,
+    node,
+    issued,
+    ...layout.values.slice(-1),
+    ...filter.map(([column]) => column),
+  ];
+  await scanBody(table, header, Math.max(...read) + 1, (cells, line) => {
+    if (line <= headerEnd) return;
+    for (const [column, wanted] of filter) if (!matches(cells[column], wanted)) return;
+    const date = clean(cells[time]);
+    times.add(clock < 0 ? date : `${date} ${clean(cells[clock])}`, line);
+    if (issued >= 0) issues.add(clean(cells[issued]), line);
+    if (node >= 0) nodes.add(cells[node], line);
+    columns.add(cells, line);
+    lines.push(line);
+  });
+  if (lines.length === 0) return undefined;
+
+  const values = columns.values.view();
+  const names = layout.values.map((column) => header.cells[column]);
+  const kept = [...names.keys()].filter((index) => !columns.textError(index));
+  const firstError = columns.textError(0);
+  if (kept.length === 0 && firstError) throw firstError;
+  const warnings: Warning[] = [];
+  if (kept.length < names.length) {
+    await keepColumns(values, names.length, kept);
+    warnings.push(
+      textColumnsWarning(
+        place,
+        names.filter((_, index) => columns.textError(index)),
+      ),
+    );
+  }
+  const block: Block = {
+    ...(await times.finish()),
+    place,
+    nodes: node >= 0 ? nodes.ids : kept.map((index) => nodeId(names[index])),
+    lines: lines.view(),
+    values,
+    rowStride: names.length,
+    columnStride: 1,
+  };
+  if (node >= 0) block.rowNodes = nodes.rows.view();
+  if (issued >= 0) {
+    const { times: issueTimes, kind } = await issues.finish();
+    if ((kind === "number") !== (block.kind === "number")) {
+      const cause = "times and times of issue must both be dates, or both be plain numbers.";
+      throw errorAt(place, "TIME_KIND_MISMATCH", cause);
+    }
+    block.issued = issueTimes;
+  }
+  return { block, warnings };
+}

@@ -1,0 +1,125 @@
+import { basename, extname } from "node:path";
+import type { Warning } from "../errors.js";
+import { assemble } from "./assemble.js";
+import { MissingValues } from "./missing.js";
+import { nodeId } from "./nodes.js";
+import type { Row, SeriesSource } from "./options.js";
+import { inBlocks } from "./pace.js";
+import { errorAt, listNames, quote } from "./place.js";
+import { readArray } from "./read/array.js";
+import type { Block } from "./read/block.js";
+import type { SeriesOptions } from "./read/layout.js";
+import { withNumbers } from "./read/numbers.js";
+import { readSeriesTable } from "./read/series-table.js";
+import type { Series } from "./types.js";
+
+/** One variable to read. */
+export interface Variable {
+  /** Its name in messages. */
+  name: string;
+  /** Where it comes from. */
+  source: SeriesSource;
+  /** For a covariate, the ids of the readings' nodes. */
+  network?: string[];
+}
+
+async function readBlocks(
+  { name, source }: Variable,
+  options: SeriesOptions,
+  warnings: Warning[],
+): Promise<Block[]> {
+  let parts: (string | Row[])[];
+  let channel = 0;
+  if (typeof source === "string") parts = [source];
+  else if (Array.isArray(source))
+    parts = typeof source[0] === "string" ? (source as string[]) : [source as Row[]];
+  else if ("values" in source) return [await readArray(source, name, options)];
+  else {
+    const { files, channel: chosen = 0, ...selection } = source;
+    [parts, channel] = [[files].flat(), chosen];
+    options = { ...options, ...selection };
+  }
+  const blocks: Block[] = [];
+  const empty: string[] = [];
+  for (const part of parts) {
+    if (typeof part === "string" && /\.np[yz]$/i.test(part)) {
+      const { readNpz } = await import("./read/npz.js");
+      blocks.push(await readNpz(part, channel));
+      continue;
+    }
+    const result = await withNumbers(part, name, options, (table, numbers) =>
+      readSeriesTable(table, numbers, options),
+    );
+    if (result) blocks.push(result.block);
+    else empty.push(typeof part === "string" ? part : name);
+    warnings.push(...(result?.warnings ?? []));
+  }
+  const cause = `there are no rows of data${options.filter ? " that match the filter" : ""}.`;
+  if (blocks.length === 0) throw errorAt({ file: empty[0] }, "NO_READINGS", cause);
+  for (const file of empty)
+    warnings.push({ code: "EMPTY_FILE", message: `${file}: ${cause}`, details: { file } });
+  return blocks;
+}
+
+/**
+ * Names the node of a one-column file after the file: when asked to, when the network has a node of
+ * that name, or when several files of readings have the same header.
+ */
+function nameAfterFiles(
+  blocks: Block[],
+  { network }: Variable,
+  options: SeriesOptions,
+  warnings: Warning[],
+): void {
+  const single = blocks.filter(
+    (block) => !block.rowNodes && !block.place.rows && block.nodes.length === 1,
+  );
+  if (single.length === 0 || options.nodeFrom === "header") return;
+  const ids = single.map(({ place }) => nodeId(basename(place.file, extname(place.file))));
+  const headers = single.map(({ nodes }) => nodes[0]);
+  if (network) {
+    const known = new Set(network);
+    if (headers.some((id) => known.has(id)) || !ids.some((id) => known.has(id))) return;
+  } else if (options.nodeFrom !== "file") {
+    if (new Set(headers).size === headers.length) return;
+    const message = `Several files have the one column ${quote(headers[0])}, so nodes are named after the files: ${listNames(ids)}. Set nodeFrom to header if they are all one node.`;
+    warnings.push({ code: "NODES_FROM_FILE_NAMES", message, details: { nodes: ids } });
+  }
+  single.forEach((block, index) => (block.nodes = [ids[index]]));
+}
+
+/** A digest of arrays as they were given, before any value is blanked. */
+async function fingerprint(blocks: Block[]): Promise<string> {
+  const { createHash } = await import("node:crypto");
+  const hash = createHash("sha1");
+  for (const { values, times } of blocks) {
+    const { buffer, byteOffset, byteLength } = values as Float64Array;
+    hash.update(`${times.length},`);
+    await inBlocks(byteLength, 0.125, (from, to) =>
+      hash.update(new Uint8Array(buffer, byteOffset + from, to - from)),
+    );
+  }
+  return hash.digest("hex");
+}
+
+/** Reads one variable, and adds to `warnings`. */
+export async function loadSeries(
+  variable: Variable,
+  options: SeriesOptions,
+  warnings: Warning[],
+): Promise<Series> {
+  const blocks = await readBlocks(variable, options, warnings);
+  const untimed = blocks.find((block) => block.untimed);
+  if (untimed && blocks.some((block) => !block.untimed)) {
+    throw errorAt(
+      untimed.place,
+      "TIME_KIND_MISMATCH",
+      "an array without times cannot be joined with files that have them.",
+    );
+  }
+  nameAfterFiles(blocks, variable, options, warnings);
+  const missing = new MissingValues(variable.name, options.missing, !variable.network);
+  const series = await assemble(blocks, (values, node) => missing.blank(values, node), options);
+  warnings.push(...missing.warnings());
+  return untimed ? { ...series, fingerprint: await fingerprint(blocks) } : series;
+}

@@ -1,0 +1,189 @@
+import type { IndeqsError } from "../../errors.js";
+import type { ReadingOptions, TimeFormat } from "../options.js";
+import { inBlocks } from "../pace.js";
+import { errorAt, type Place, quote } from "../place.js";
+import { NumberList } from "../tracks.js";
+import type { TimeKind } from "../types.js";
+import { DAY } from "./duration.js";
+import { respell, respellCompact, scanIso, type Stamp } from "./spelling.js";
+import { type Zone, zoneNamed } from "./zone.js";
+
+/** A column of times that has been read. */
+export interface Times {
+  /** Instants in milliseconds, or plain numbers. */
+  times: Float64Array;
+  /** What `times` holds. */
+  kind: TimeKind;
+  /** Whether no time had an offset. */
+  local: boolean;
+}
+
+/** Spreadsheets count days from 1899-12-30. */
+const SPREADSHEET_EPOCH = -25_569 * DAY;
+const YEAR_1 = -62_135_596_800_000;
+const YEAR_10000 = 253_402_300_800_000;
+const NUMERIC_FORMATS = ["epoch-seconds", "epoch-milliseconds", "spreadsheet"];
+
+/** Reads the cells of one time column. Its first cell decides between numbers and calendar times. */
+export class TimeColumn {
+  private readonly zone: Zone;
+  private readonly times = new NumberList();
+  private readonly stamp: Stamp = { wall: 0.5, offset: NaN, timed: false };
+  /** Cells that wait for a later one to show whether the day or the month comes first. */
+  private waiting: { index: number; text: string; line: number }[] = [];
+  private format: TimeFormat | undefined;
+  private numeric: boolean | undefined;
+  private local = true;
+  private midnights = true;
+  private previous = "";
+  private previousTime = NaN;
+
+  constructor(
+    private readonly place: Place,
+    options: ReadingOptions,
+  ) {
+    this.zone = zoneNamed(options.timezone);
+    this.format = options.timeFormat;
+  }
+
+  /** Adds a trimmed cell, or a number or `Date` in memory. Throws `INVALID_TIME`. */
+  add(cell: string | number | Date, line: number): void {
+    const text = typeof cell === "string" ? cell : spell(cell);
+    if (text !== this.previous || Number.isNaN(this.previousTime)) {
+      this.numeric ??= !Number.isNaN(plainNumber(text));
+      this.previous = text;
+      this.previousTime = this.numeric ? this.readNumber(text, line) : this.readDate(text, line);
+    }
+    this.times.push(this.previousTime);
+  }
+
+  /** The times that were added. Throws `AMBIGUOUS_DATE` if day and month could be swapped. */
+  async finish(): Promise<Times> {
+    const times = this.result().times;
+    if (this.numeric && this.format !== "number" && !this.numbersAreDates()) {
+      const converted = new Float64Array(times.length);
+      let compact = true;
+      await inBlocks(times.length, 10, (from, to) => {
+        for (let index = from; compact && index < to; index++) {
+          const text = respellCompact(times[index]);
+          compact = scanIso(text, this.stamp);
+          if (compact) converted[index] = this.placeStamp(text, 0);
+        }
+      });
+      if (compact) return { ...this.result(), times: converted, kind: this.calendarKind() };
+    }
+    return this.result();
+  }
+
+  /** As {@link finish}, but `20240131` stays a number. */
+  result(): Times {
+    if (this.waiting.length > 0) {
+      const [{ text, line }] = this.waiting;
+      const cause = `${quote(text)} could have the day or the month first, and no other date settles it. Write dates as YYYY-MM-DD, or set timeFormat to day-first or month-first.`;
+      throw errorAt({ ...this.place, line }, "AMBIGUOUS_DATE", cause, { value: text });
+    }
+    const kind = this.numeric && !this.numbersAreDates() ? "number" : this.calendarKind();
+    return { times: this.times.view(), kind, local: this.local };
+  }
+
+  private calendarKind(): TimeKind {
+    return this.midnights ? "date" : "datetime";
+  }
+
+  private numbersAreDates(): boolean {
+    return this.format !== undefined && NUMERIC_FORMATS.includes(this.format);
+  }
+
+  private readNumber(text: string, line: number): number {
+    const value = plainNumber(text);
+    if (Number.isNaN(value))
+      throw this.invalid(text, line, "is not a number, as the times above are");
+    if (!this.numbersAreDates()) return value;
+    const serial = this.format === "spreadsheet";
+    const wall = serial
+      ? SPREADSHEET_EPOCH + Math.round((value * DAY) / 1000) * 1000
+      : Math.round(value * (this.format === "epoch-seconds" ? 1000 : 1));
+    if (!(wall >= YEAR_1 && wall < YEAR_10000)) {
+      throw this.invalid(text, line, `is not a time in the format ${this.format}`);
+    }
+    this.stamp.wall = wall;
+    this.stamp.offset = serial ? NaN : 0;
+    this.stamp.timed = wall % DAY !== 0;
+    return this.placeStamp(text, line);
+  }
+
+  private readDate(text: string, line: number): number {
+    if (scanIso(text, this.stamp)) return this.placeStamp(text, line);
+    let meanings = respell(text);
+    let form = "";
+    if (meanings.length === 2 && meanings[0] !== meanings[1]) {
+      if (this.format !== "day-first" && this.format !== "month-first") {
+        const [dayFirst, monthFirst] = meanings.map((meaning) => scanIso(meaning, this.stamp));
+        if (dayFirst && monthFirst) {
+          this.waiting.push({ index: this.times.length, text, line });
+          return NaN;
+        }
+        if (dayFirst || monthFirst) this.settle(dayFirst ? "day-first" : "month-first");
+      }
+      meanings = meanings.slice(this.format === "month-first" ? 1 : 0);
+      form = this.format ? `${this.format} ` : "";
+    }
+    if (meanings.length > 0 && scanIso(meanings[0], this.stamp)) return this.placeStamp(text, line);
+    const cause =
+      meanings.length > 0
+        ? `is not a real ${form}date or time`
+        : "is not a time such as 2024-01-31 or 2024-01-31T13:45, with a year of four digits";
+    throw this.invalid(text, line, cause);
+  }
+
+  private settle(format: TimeFormat): void {
+    this.format = format;
+    const times = this.times.view();
+    for (const { index, text, line } of this.waiting) times[index] = this.readDate(text, line);
+    this.waiting = [];
+  }
+
+  /** The instant of the stamp that was just scanned. */
+  private placeStamp(text: string, line: number): number {
+    const { wall, offset, timed } = this.stamp;
+    const zoned = !Number.isNaN(offset);
+    const problem = timed && !zoned && this.zone.problem(wall);
+    if (problem) {
+      const advice = "Add offsets to the times, or set timezone to a fixed offset such as UTC+1";
+      throw this.invalid(text, line, `${problem}. ${advice}`);
+    }
+    const instant = zoned ? wall - offset : this.zone.instant(wall);
+    if (zoned) this.local = false;
+    if (this.midnights && (timed || zoned))
+      this.midnights = this.zone.startOfDay(instant) === instant;
+    return instant;
+  }
+
+  private invalid(text: string, line: number, cause: string): IndeqsError {
+    const message = text === "" ? "the time is blank." : `${quote(text)} ${cause}.`;
+    return errorAt({ ...this.place, line }, "INVALID_TIME", message, { value: text });
+  }
+}
+
+/** A value in memory as the text of a cell. */
+export function spell(value: unknown): string {
+  if (value instanceof Date && !Number.isNaN(value.getTime())) return value.toISOString();
+  return String((value ?? "") as string);
+}
+
+/** A finite decimal number with either decimal mark, or NaN. */
+function plainNumber(text: string): number {
+  const value = /^[-+\d.,e]+$/i.test(text) ? Number(text.replace(",", ".")) : NaN;
+  return Number.isFinite(value) ? value : NaN;
+}
+
+/** Reads one time that a user gave for `option`. */
+export function parseTime(
+  time: string | number | Date,
+  option: string,
+  options: ReadingOptions,
+): Times {
+  const column = new TimeColumn({ file: option }, options);
+  column.add(spell(time).trim(), 0);
+  return column.result();
+}
