@@ -27,12 +27,32 @@ export function indexIds(ids: string[]): Map<string, number> {
   return new Map(ids.map((id, index) => [id, index]));
 }
 
-/** The candidate that was most likely meant: the same but for case or zeros, or else the closest. */
+/** An id without what typing and spreadsheets change: case, width, leading zeros and a final point. */
+function looseId(id: string): string {
+  return id
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/^0+(?=.)|\.0*$|\p{Cc}/gu, "");
+}
+
+/** The ids that differ from another only by such a change. */
+export function similarIds(ids: string[]): string[] {
+  const seen = new Map<string, string>();
+  const similar = new Set<string>();
+  for (const id of ids) {
+    const loose = looseId(id);
+    const other = seen.get(loose);
+    if (other === undefined) seen.set(loose, id);
+    else similar.add(other).add(id);
+  }
+  return [...similar];
+}
+
+/** The candidate that was most likely meant. */
 export async function nearestId(id: string, candidates: string[]): Promise<string> {
-  const loose = (text: string): string => text.toLowerCase().replace(/^0+|\.0+$/g, "");
-  const wanted = loose(id);
+  const wanted = looseId(id);
   const { closest } = await import("fastest-levenshtein");
   return (
-    candidates.find((other) => loose(other) === wanted) ?? closest(id.slice(0, 100), candidates)
+    candidates.find((other) => looseId(other) === wanted) ?? closest(id.slice(0, 100), candidates)
   );
 }

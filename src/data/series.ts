@@ -2,7 +2,7 @@ import { basename, extname } from "node:path";
 import type { Warning } from "../errors.js";
 import { assemble } from "./assemble.js";
 import { MissingValues } from "./missing.js";
-import { nodeId } from "./nodes.js";
+import { nodeId, similarIds } from "./nodes.js";
 import type { Row, SeriesSource } from "./options.js";
 import { inBlocks } from "./pace.js";
 import { errorAt, listNames, quote } from "./place.js";
@@ -121,5 +121,14 @@ export async function loadSeries(
   const missing = new MissingValues(variable.name, options.missing, !variable.network);
   const series = await assemble(blocks, (values, node) => missing.blank(values, node), options);
   warnings.push(...missing.warnings());
+  const similar = similarIds(series.nodes);
+  if (similar.length > 0) {
+    const message = `${variable.name}: these ids are nearly the same, but are read as different nodes: ${listNames(similar)}.`;
+    warnings.push({
+      code: "SIMILAR_NODES",
+      message,
+      details: { variable: variable.name, nodes: similar },
+    });
+  }
   return untimed ? { ...series, fingerprint: await fingerprint(blocks) } : series;
 }

@@ -92,10 +92,7 @@ async function toPositions(
 }
 
 /** Readings at another step keep their real times, but the hours of a day are no daily readings. */
-async function prepareReadings(
-  { readings, options }: Dataset,
-  target: Target,
-): Promise<NativeSeries> {
+async function prepareReadings(readings: Series, target: Target): Promise<NativeSeries> {
   const { grid } = target.schema;
   checkKind(readings, grid, "readings");
   const comparison = compareStep(readings, grid);
@@ -106,10 +103,9 @@ async function prepareReadings(
   if (comparison.relation === "finer" && grid.kind === "date" && readings.kind !== "date") {
     throw stepError("readings", comparison, grid);
   }
-  if (
-    comparison.relation !== "same" &&
-    (options.every ?? target.schema.options.every) === undefined
-  ) {
+  // A model that was given its step is meant to read finer readings.
+  const expected = comparison.relation === "finer" && target.schema.options.every !== undefined;
+  if (comparison.relation !== "same" && !expected) {
     const { message, details } = describeMismatch("readings", comparison.step, grid.step);
     target.warnings.push({
       code: "STEP_DIFFERS",
@@ -159,7 +155,12 @@ async function alignCovariates(
   for (const covariate of target.schema[role]) {
     const series = given.get(covariate.name);
     if (!series) {
-      const message = `The model needs the ${role} covariate ${quote(covariate.name)}, which was not given.`;
+      const alsoFuture =
+        role === "past" && target.schema.future.some(({ name }) => name === covariate.name);
+      const advice = alsoFuture
+        ? " A future covariate serves as one only if it has no times of issue."
+        : "";
+      const message = `The model needs the ${role} covariate ${quote(covariate.name)}, which was not given.${advice}`;
       throw new IndeqsError("COVARIATE_REQUIRED", message, { covariate: covariate.name, role });
     }
     aligned.push(await alignCovariate(covariate, series, timeline, target));
@@ -193,7 +194,7 @@ export async function alignDataset(
     Object.entries({ ...schema.options.aggregate, ...data.options.aggregate }),
   );
   const target: Target = { schema, aggregations, warnings: [] };
-  const tracks = await prepareReadings(data, target);
+  const tracks = await prepareReadings(data.readings, target);
   const span = spanOf(tracks);
   if (!span) throw noReadings("readings");
 

@@ -4,7 +4,7 @@ import { nodeId, sortIds } from "../nodes.js";
 import type { ReadingOptions } from "../options.js";
 import { errorAt, listNames, quote } from "../place.js";
 import type { Dataset } from "../types.js";
-import { findColumn, findHeader, NODE_NAMES, scanBody } from "./header.js";
+import { findColumn, findHeader, isUnitsRow, NODE_NAMES, scanBody } from "./header.js";
 import type { NumberReader } from "./numbers.js";
 import { clean, type Table } from "./table.js";
 import { textColumnsWarning, ValueColumns } from "./value-columns.js";
@@ -41,13 +41,10 @@ export async function readAttributes(
   const rows = new Map<string, { start: number; line: number }>();
   await scanBody(table, header, Math.max(idColumn, indices.at(-1) ?? 0) + 1, (cells, line) => {
     const node = nodeId(clean(cells[idColumn]));
-    // A row of units.
-    if (
-      node === "" &&
-      rows.size === 0 &&
-      !cells.some((cell) => Number.isFinite(numbers.read(cell, line)))
-    )
-      return;
+    if (node === "") {
+      if (rows.size === 0 && isUnitsRow(cells)) return;
+      throw errorAt({ ...place, line }, "INVALID_NODE", "the node's id is blank.");
+    }
     const start = columns.values.length;
     columns.add(cells, line);
     const other = rows.get(node);

@@ -2,7 +2,7 @@ import type { Warning } from "../../errors.js";
 import { indexIds, nearestId, nodeId } from "../nodes.js";
 import type { DatasetOptions, ReadingOptions, Row } from "../options.js";
 import { describePlace, errorAt, type Place, quote } from "../place.js";
-import { columnNotFound, findColumn, findHeader, scanBody } from "./header.js";
+import { columnNotFound, findColumn, findHeader, isUnitsRow, scanBody } from "./header.js";
 import { type NumberReader, withNumbers } from "./numbers.js";
 import { clean, type Table } from "./table.js";
 
@@ -52,6 +52,7 @@ async function readEdgeTable(
   await scanBody(table, header, Math.max(from, to, weights) + 1, (cells, line) => {
     const place = { ...table.place, line };
     const ends: NamedEdge["ends"] = [nodeId(clean(cells[from])), nodeId(clean(cells[to]))];
+    if (edges.length === 0 && !ends.some(Boolean) && isUnitsRow(cells)) return;
     if (ends.includes(""))
       throw errorAt(place, "INVALID_NODE", "an edge needs a node at each end.");
     const weight = weights < 0 ? 1 : numbers.read(cells[weights], line);

@@ -15,14 +15,21 @@ function plainName(header: string): string {
     .replace(/[([].*|[^\p{L}\p{N}]/gu, "");
 }
 
-/** The index of the header that has the earliest of the usual `names`, or -1. */
+/**
+ * The index of the header that has the earliest of the usual `names`, or -1. Headers that share a
+ * name, as `Gauge (A)` and `Gauge (B)` do, are nodes and not that column.
+ */
 export function findColumn(headers: string[], names: string[]): number {
-  const plain = headers.map((header) => (/^\d/.test(header) ? header : plainName(header)));
-  return names.map((name) => plain.indexOf(name)).find((index) => index >= 0) ?? -1;
+  const plain = headers.map((header) => (/\d$/.test(header) ? header : plainName(header)));
+  const name = names.find(
+    (name) => plain.includes(name) && plain.indexOf(name) === plain.lastIndexOf(name),
+  );
+  return name === undefined ? -1 : plain.indexOf(name);
 }
 
 /** The index of a header that the user named, in any case if there is no exact match, or -1. */
-export function namedColumn(headers: string[], name: string): number {
+export function namedColumn(headers: string[], name: string | undefined): number {
+  if (name === undefined) return -1;
   const exact = headers.indexOf(name);
   const lower = name.trim().toLowerCase();
   return exact >= 0 ? exact : headers.findIndex((header) => header.toLowerCase() === lower);
@@ -32,6 +39,11 @@ export function namedColumn(headers: string[], name: string): number {
 export function columnNotFound(table: Table, header: HeadRow, wanted: string): Error {
   const cause = `there is no column ${wanted}. The columns are ${listNames(header.cells)}.`;
   return errorAt({ ...table.place, line: header.line }, "COLUMN_NOT_FOUND", cause);
+}
+
+/** Whether a row has no date and no number, as a row of units or formats under a header has none. */
+export function isUnitsRow(cells: string[]): boolean {
+  return !cells.some((cell) => looksLikeDate(cell) || (/\d/.test(cell) && !/\p{L}/u.test(cell)));
 }
 
 function width({ cells }: HeadRow): number {
@@ -52,10 +64,23 @@ export function findHeader(
     .slice(-5)
     .map(width)
     .sort((left, right) => left - right);
-  const wide = head.filter((row) => width(row) >= widths[widths.length >> 1]);
-  const isHeader = ({ cells }: HeadRow): boolean =>
-    cells.filter(Boolean).length > 1 && recognise(cells) && !cells.some(looksLikeDate);
-  return wide.find(isHeader) ?? head.find(isHeader) ?? wide[0];
+  const firstData = head.findIndex(
+    ({ cells }) =>
+      looksLikeDate(cells[0]) &&
+      cells.some((cell) => /^-?[\d.,]+$/.test(cell) && !looksLikeDate(cell)),
+  );
+  const above = firstData < 0 ? head : head.slice(0, firstData + 1);
+  const wide = above.filter((row) => width(row) >= widths[widths.length >> 1]);
+  const isHeader = (row?: HeadRow): boolean =>
+    row !== undefined &&
+    row.cells.filter(Boolean).length > 1 &&
+    recognise(row.cells) &&
+    !row.cells.some(looksLikeDate);
+  const header = wide.find(isHeader) ?? above.find(isHeader);
+  if (!header) return wide[0] ?? above.at(-2) ?? above[0];
+  // Of two header rows, the upper one only groups the columns.
+  const next = head[head.indexOf(header) + 1];
+  return isHeader(next) ? next : header;
 }
 
 /**
@@ -77,14 +102,9 @@ export function scanBody(
       cells.every((cell, index) => clean(cell) === header.cells[index])
     )
       return;
-    if (
-      first.length > 2 &&
-      first[0] === first[2] &&
-      first[0] > "+" &&
-      (first[0] < "0" || first[0] > "9")
-    ) {
-      if (cells.every((cell) => /^[-=_\s]*$/.test(cell))) return;
-    }
+    const isRule =
+      (first[0] === "-" || first[0] === "=") && cells.every((cell) => /^[-=\s]*$/.test(cell));
+    if (isRule) return;
     if (cells.length < needed || (cells.length > count && cells.slice(count).some(clean))) {
       const start = quote(cells.join(table.delimiter));
       const cause = `the row ${start} has ${cells.length} cells, but the header on line ${header.line} has ${count}.`;

@@ -1,7 +1,14 @@
 import type { Columns, ReadingOptions } from "../options.js";
 import { errorAt, listNames, quote } from "../place.js";
 import { looksLikeDate } from "../time/spelling.js";
-import { columnNotFound, findColumn, findHeader, namedColumn, NODE_NAMES } from "./header.js";
+import {
+  columnNotFound,
+  findColumn,
+  findHeader,
+  isUnitsRow,
+  namedColumn,
+  NODE_NAMES,
+} from "./header.js";
 import { NumberReader, TEXT } from "./numbers.js";
 import type { HeadRow, Table } from "./table.js";
 
@@ -37,15 +44,17 @@ const VALUE_NAMES = ["value", "reading", "wert"];
 const ISSUED_NAMES = ["issued", "issuedat", "issuetime", "issuedate"];
 const FLAG = /(^|[_ .-])(flags?|qc|quality|qualifiers?|status|sym|symbol)$|_cd$/i;
 
+type Content = "number" | "text" | "blank";
+
 /** Whether each column's first cells are numbers, text or blank. */
 function classify(
   table: Table,
   body: HeadRow[],
   options: ReadingOptions,
-): (column: number) => string {
+): (column: number) => Content {
   const numbers = new NumberReader(table, options);
   return (column) => {
-    let content = "blank";
+    let content: Content = "blank";
     for (const { cells, line } of body) {
       const value = numbers.read(cells[column] ?? "", line);
       if (Number.isFinite(value)) return "number";
@@ -55,88 +64,123 @@ function classify(
   };
 }
 
+/** A table's header and first rows, from which the roles of its columns are worked out. */
+interface Survey {
+  table: Table;
+  header: HeadRow;
+  /** The first row of data. */
+  first: string[];
+  content: (column: number) => Content;
+}
+
+/** The columns that the options or the usual headers name. */
+function namedColumns(
+  { table, header }: Survey,
+  options: SeriesOptions,
+): Record<keyof Columns, number> & Pick<Layout, "filter"> {
+  const { columns = {}, remembered } = options;
+  const names = header.cells;
+  const locate = (name: string | undefined, optional = false): number => {
+    const index = namedColumn(names, name);
+    if (index < 0 && name !== undefined && !optional)
+      throw columnNotFound(table, header, quote(name));
+    return index;
+  };
+  const chosen = Object.values(columns).map((name?: string) => locate(name, remembered?.columns));
+  const unchosen = names.map((name, index) => (chosen.includes(index) ? "" : name));
+  const choose = (role: keyof Columns, usual: string[]): number => {
+    const index = namedColumn(names, columns[role]);
+    return index >= 0 ? index : findColumn(unchosen, usual);
+  };
+  return {
+    time: choose("time", TIME_NAMES),
+    node: choose("node", names.length > 2 ? NODE_NAMES : []),
+    value: choose("value", VALUE_NAMES),
+    issued: choose("issued", ISSUED_NAMES),
+    filter: Object.entries(options.filter ?? {})
+      .map(([name, value]): [number, string] => [
+        locate(name, remembered?.filter),
+        String(value).trim(),
+      ])
+      .filter(([column]) => column >= 0),
+  };
+}
+
+/** The time column where no header names it: the first with dates, or else the first with numbers. */
+function unnamedTime({ table, header, first, content }: Survey, taken: number[]): number {
+  const names = header.cells;
+  let time = first.findIndex((cell, column) => !taken.includes(column) && looksLikeDate(cell));
+  // The keys of a row in memory have no dependable order.
+  if (time < 0 && table.place.rows) time = findColumn(names, ["step", "t"]);
+  if (time < 0)
+    time = names.findIndex(
+      (name, column) => !taken.includes(column) && name !== "" && content(column) !== "text",
+    );
+  if (time < 0) throw columnNotFound(table, header, "of times: set columns.time");
+  return time;
+}
+
+/** Which of the remaining columns hold values, and which holds ids if no header said so. */
+function valueColumns(
+  { table, header, content }: Survey,
+  rest: number[],
+  { node, value }: { node: number; value: number },
+  valueChosen: boolean,
+): Pick<Layout, "node" | "values"> {
+  const ambiguous = (among: number[], role: keyof Columns): Error => {
+    const columns = among.map((column) => header.cells[column]);
+    const cause = `it is not clear which of ${listNames(columns)} is the ${role} column. Say so with columns.${role}.`;
+    return errorAt({ ...table.place, line: header.line }, "AMBIGUOUS_COLUMNS", cause, { columns });
+  };
+  const holding = (kind: Content): number[] =>
+    rest.filter((column) => column !== value && content(column) === kind);
+  const numeric = holding("number");
+  const candidates = value >= 0 ? [value] : numeric.length > 0 ? numeric : holding("blank");
+  // Ids come before the values that they name; flags come after them.
+  const idsFirst =
+    candidates.length === 1 && rest[0] < candidates[0] && content(rest[0]) === "text";
+  if (node >= 0 || idsFirst) {
+    if (candidates.length > 1) throw ambiguous(candidates, "value");
+    return {
+      node: node >= 0 ? node : rest[0],
+      values: candidates.length > 0 ? candidates : rest.slice(0, 1),
+    };
+  }
+  if (value >= 0 && !valueChosen && numeric.length > 0)
+    throw ambiguous([...numeric, value], "node");
+  return { node, values: value >= 0 ? [value] : rest };
+}
+
 /** Finds the header of a table of readings and what its columns hold. Undefined if it has no rows. */
 export function findLayout(table: Table, options: SeriesOptions): Layout | undefined {
-  const { columns = {}, remembered } = options;
   const header = findHeader(
     table,
-    (cells) => findColumn(cells, TIME_NAMES) >= 0 || namedColumn(cells, columns.time ?? "\n") >= 0,
+    (cells) => findColumn(cells, TIME_NAMES) >= 0 || namedColumn(cells, options.columns?.time) >= 0,
   );
   if (!header) return undefined;
   const names = header.cells;
-  const place = { ...table.place, line: header.line };
   if (names.some(looksLikeDate) || names.every((name) => !Number.isNaN(Number(name)))) {
     const cause =
       "this row holds data, but a header must name the time column and the nodes first.";
-    throw errorAt(place, "HEADER_MISSING", cause);
+    throw errorAt({ ...table.place, line: header.line }, "HEADER_MISSING", cause);
   }
-  const required = (name: string, optional = false): number => {
-    const index = namedColumn(names, name);
-    if (index < 0 && !optional) throw columnNotFound(table, header, quote(name));
-    return index;
-  };
-  const filter = Object.entries(options.filter ?? {})
-    .map(([name, value]): [number, string] => [
-      required(name, remembered?.filter),
-      String(value).trim(),
-    ])
-    .filter(([column]) => column >= 0);
-  const chosen = Object.values(columns).map((name: string | undefined) =>
-    namedColumn(names, name ?? "\n"),
-  );
-  const unchosen = names.map((name, index) => (chosen.includes(index) ? "" : name));
-  const choose = (role: keyof Columns, usual: string[]): number => {
-    const index = columns[role] === undefined ? -1 : required(columns[role], remembered?.columns);
-    return index >= 0 ? index : findColumn(unchosen, usual);
-  };
-
   const below = table.head.filter(({ line }) => line > header.line);
-  const isUnits = ({ cells }: HeadRow): boolean =>
-    !cells.some((cell) => looksLikeDate(cell) || (/\d/.test(cell) && !/\p{L}/u.test(cell)));
-  const unitRows = table.place.rows
-    ? 0
-    : Math.max(
-        below.slice(0, 4).findIndex((row) => !isUnits(row)),
-        0,
-      );
-  const body = below.slice(unitRows);
-  const first = body[0]?.cells ?? [];
-  const content = classify(table, body, options);
+  const firstData = below.slice(0, 4).findIndex(({ cells }) => !isUnitsRow(cells));
+  const unitRows = table.place.rows ? 0 : Math.max(firstData, 0);
+  const first = below[unitRows]?.cells ?? [];
+  const survey = { table, header, first, content: classify(table, below.slice(unitRows), options) };
 
-  const issued = choose("issued", ISSUED_NAMES);
-  const value = choose("value", VALUE_NAMES);
-  let node = choose("node", NODE_NAMES);
-  let time = choose("time", TIME_NAMES);
-  const isFree = (column: number): boolean =>
-    column !== issued && column !== node && column !== value;
-  if (time < 0) time = first.findIndex((cell, column) => isFree(column) && looksLikeDate(cell));
-  if (time < 0) time = findColumn(table.place.rows ? names : [], ["step", "t"]);
-  if (time < 0)
-    time = names.findIndex(
-      (name, column) => isFree(column) && name !== "" && content(column) !== "text",
-    );
-  if (time < 0) throw columnNotFound(table, header, "of times: set columns.time");
+  const named = namedColumns(survey, options);
+  const { issued, filter } = named;
+  const time =
+    named.time >= 0 ? named.time : unnamedTime(survey, [issued, named.node, named.value]);
   let clock = findColumn(names, CLOCK_NAMES);
   if (clock === time || !/^\d\d?:\d\d/.test(first[clock] ?? "")) clock = -1;
-
-  const taken = [time, clock, issued, node, ...filter.map(([column]) => column)];
+  const taken = [time, clock, issued, named.node, ...filter.map(([column]) => column)];
   const rest = [...names.keys()].filter(
     (column) => !taken.includes(column) && names[column] !== "" && !FLAG.test(names[column]),
   );
-  // Ids come before the values that they name; flags come after them.
-  if (node < 0 && rest.length === 2 && content(rest[0]) === "text" && content(rest[1]) !== "text") {
-    node = rest.shift() ?? -1;
-  }
-  let values = value >= 0 ? [value] : rest;
-  if (node >= 0 && values.length > 1) {
-    const numeric = values.filter((column) => content(column) === "number");
-    values = numeric.length > 0 ? numeric : values.filter((column) => content(column) === "blank");
-    if (values.length > 1) {
-      const candidates = values.map((column) => names[column]);
-      const cause = `any of the columns ${listNames(candidates)} could hold the values. Choose one with columns.value.`;
-      throw errorAt(place, "AMBIGUOUS_COLUMNS", cause, { columns: candidates });
-    }
-  }
+  const { node, values } = valueColumns(survey, rest, named, options.columns?.value !== undefined);
   if (values.length === 0) throw columnNotFound(table, header, "of values");
   const headerEnd = below[unitRows - 1]?.line ?? header.line;
   return { header, headerEnd, time, clock, node, issued, values, filter };

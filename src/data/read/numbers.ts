@@ -28,8 +28,10 @@ export class NumberReader {
   private readonly proof: Partial<Record<Mark, Example>> = {};
   /** Per mark, a number such as 1,234 that was read with it but may have had thousands. */
   private readonly doubt: Partial<Record<Mark, Example>> = {};
-  /** The character code of the decimal mark that needs no more looking into. */
+  /** The character code of the decimal mark that was last seen. */
   private trusted = -1;
+  /** Whether that mark is declared or has its proof. */
+  private proven = true;
 
   constructor(
     private readonly table: Table,
@@ -58,6 +60,10 @@ export class NumberReader {
     // Up to 15 digits are exact, so that one division rounds correctly.
     const digits = length - start - (mark < 0 ? 0 : 1);
     if (digits === 0 || digits > 15) return this.readUnusual(cell, line);
+    if (mark >= 0 && !this.proven) {
+      const likeThousands = length - mark === 4 && mark - start <= 3 && cell.charCodeAt(start) > 48;
+      if (!likeThousands) return this.readUnusual(cell, line);
+    }
     const value = mark < 0 ? whole : whole / POWERS[length - mark - 1];
     return start === 0 ? value : -value;
   }
@@ -91,10 +97,11 @@ export class NumberReader {
     const comma = this.decimal !== "." && FORMS[","].test(text);
     if (!point && !comma) return TEXT;
     const mark = comma && (!point || text.includes(",")) ? "," : ".";
-    if (point !== comma) {
-      this.proof[mark] ??= { text, line };
+    if (point !== comma || text.includes(mark)) {
+      (point !== comma ? this.proof : this.doubt)[mark] ??= { text, line };
       this.trusted = mark.charCodeAt(0);
-    } else if (text.includes(mark)) this.doubt[mark] ??= { text, line };
+      this.proven = this.proof[mark] !== undefined;
+    }
     const value = Number(text.replace(mark === "." ? /[, '’]/g : /[. '’]/g, "").replace(",", "."));
     return Number.isFinite(value) ? value : TEXT;
   }

@@ -56,6 +56,7 @@ export function clean(cell: string): string {
 
 function isSkipped(cells: string[]): boolean {
   const first = cells[0];
+  // Nearly every row starts with a printable ASCII character after #.
   if (first.length > 0 && first.charCodeAt(0) > 35 && first.charCodeAt(0) < 127) return false;
   if (/^\s*#/.test(first)) return cells.length === 1 || /^\s*#(\s|#|$)/.test(first);
   return cells.every((cell) => cell.trim() === "");

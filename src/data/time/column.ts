@@ -1,5 +1,5 @@
 import type { IndeqsError } from "../../errors.js";
-import type { ReadingOptions, TimeFormat } from "../options.js";
+import type { ReadingOptions, Row, TimeFormat } from "../options.js";
 import { inBlocks } from "../pace.js";
 import { errorAt, type Place, quote } from "../place.js";
 import { NumberList } from "../tracks.js";
@@ -166,9 +166,9 @@ export class TimeColumn {
 }
 
 /** A value in memory as the text of a cell. */
-export function spell(value: unknown): string {
+export function spell(value: Row[string]): string {
   if (value instanceof Date && !Number.isNaN(value.getTime())) return value.toISOString();
-  return String((value ?? "") as string);
+  return String(value ?? "");
 }
 
 /** A finite decimal number with either decimal mark, or NaN. */

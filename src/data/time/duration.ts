@@ -54,6 +54,7 @@ export function parseDuration(duration: string | number): Step {
   if (!(length > 0) || text.length > 100 || text.replace(PART, "") !== "") {
     throw invalidDuration(duration, "write a positive length such as 30s, 7min, 2h, 1d or 1mo");
   }
+  if (length > 12_000 * MONTH) throw invalidDuration(duration, "it is over a thousand years");
   const { unit } = parts[0];
   const size = parts.reduce((sum, part) => sum + part.size, 0);
   const whole = Number.isInteger(size) && parts.every((part) => part.unit === unit);

@@ -3,7 +3,7 @@ import type { Series } from "../types.js";
 import { DAY, HOUR, MINUTE } from "./duration.js";
 
 /** About how many readings are looked at to find a step and a phase. */
-const SAMPLE = 8192;
+const SAMPLE = 2048;
 const ROUND_DURATIONS = [
   ...[1, 2, 5, 10, 15, 20, 30].map((seconds) => seconds * 1000),
   ...[1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30].map((minutes) => minutes * MINUTE),
@@ -96,7 +96,8 @@ export function usualSpacing({ times, gaps }: Sample, calendar: boolean): number
     const multiples = gaps.filter(
       (other) => Math.abs(other / gap - Math.round(other / gap)) < 1e-4 && other > gap / 2,
     );
-    const steady = count > 0.5 * gaps.length && gaps.length > 20;
+    const nearby = gaps.filter((other) => other > 0.6 * gap && other < 1.4 * gap).length;
+    const steady = gaps.length > 20 && count > 0.5 * gaps.length && count > 0.8 * nearby;
     if (steady || multiples.length >= 0.8 * gaps.length)
       return roundest(gap, Math.min(noise, gap / 100));
   }

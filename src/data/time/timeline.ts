@@ -127,7 +127,6 @@ export class Timeline {
       throw invalidDuration(duration, "the data's times are plain numbers, so give a plain number");
     }
     if (step.unit === grid.step.unit) return Number((step.size / grid.step.size).toPrecision(14));
-    if (stepLength(step) > 4e6 * DAY) throw invalidDuration(duration, "it is too long");
     const steps = this.position(advance(this.time(from), step, 1, this.zone)) - from;
     return Math.round(steps * 1e9) / 1e9;
   }
