@@ -42,3 +42,8 @@ export interface Warning {
   /** The values behind the message. */
   details: Details;
 }
+
+/** The message of anything that was thrown. */
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}

@@ -1,0 +1,44 @@
+import { access, constants, readFile, stat, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { fileError } from "./data/read/table.js";
+import { IndeqsError, messageOf } from "./errors.js";
+
+/** The error for a file or folder that could not be written. */
+export function writeError(code: string, file: string, cause: unknown): IndeqsError {
+  if (cause instanceof IndeqsError) return cause;
+  return new IndeqsError(code, `Cannot write ${file}: ${messageOf(cause)}.`, { file }, { cause });
+}
+
+/** A file's bytes. */
+export async function readWholeFile(file: string): Promise<Buffer> {
+  return readFile(file).catch((cause: unknown) => {
+    throw fileError(file, cause);
+  });
+}
+
+/** Refuses a path that `writeAtomically` could not write, so that no work is lost on it. */
+export async function checkWritable(file: string): Promise<void> {
+  try {
+    await access(`${dirname(file)}/`, constants.W_OK);
+    const existing = await stat(file).catch(() => null);
+    if (existing ? !existing.isFile() : /(^|\/)$/.test(file))
+      throw new Error("it is not a plain file");
+  } catch (cause) {
+    throw writeError("OUTPUT_UNWRITABLE", file, cause);
+  }
+}
+
+/** Writes a whole file, or leaves the path as it was. */
+export async function writeAtomically(
+  file: string,
+  content: Uint8Array | Iterable<string> | AsyncIterable<string>,
+): Promise<void> {
+  await checkWritable(file);
+  const { default: writeFileAtomic } = await import("write-file-atomic");
+  // The library's own write takes no stream and ignores a short write, so its hook fills the file.
+  const tmpfileCreated = (temporary: string): Promise<void> => writeFile(temporary, content);
+  // eslint-disable-next-line @typescript-eslint/no-misused-promises -- the library awaits the hook
+  await writeFileAtomic(file, "", { tmpfileCreated }).catch((cause: unknown) => {
+    throw writeError("WRITE_FAILED", file, cause);
+  });
+}
