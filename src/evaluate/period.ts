@@ -1,0 +1,83 @@
+import { z } from "zod";
+import type { AlignedData, Dataset } from "../data/index.js";
+import { IndeqsError, type Warning } from "../errors.js";
+import type { Runner } from "../model/runner.js";
+import { parseOptions, type RunOptions, runShape, signalSchema, timeSchema } from "../options.js";
+
+/** What to score. A scored window, lookback and horizon included, lies wholly inside the period. */
+export interface EvaluateOptions extends RunOptions {
+  /** The period's first time. The default is the first step after the data that the model learned from. */
+  from?: string | number | Date;
+  /** The period's last time. The default is the end of the data. */
+  to?: string | number | Date;
+  /** Abandons the job, which then rejects with `CANCELLED`. */
+  signal?: AbortSignal;
+}
+
+/** The windows to score. */
+export interface Period {
+  data: AlignedData;
+  /** The period's first and last knot. */
+  knots: [first: number, last: number];
+  /** The windows' origins. */
+  origins: [from: number, to: number];
+  threads: number;
+  warnings: Warning[];
+}
+
+const optionsSchema = z.strictObject({
+  ...runShape,
+  from: timeSchema.optional(),
+  to: timeSchema.optional(),
+  signal: signalSchema,
+});
+
+/** Finds the windows that the options ask for, and refuses a period that holds none. */
+export async function choosePeriod(
+  runner: Runner,
+  dataset: Dataset,
+  options: EvaluateOptions,
+): Promise<Period> {
+  const { from, to, threads } = parseOptions(optionsSchema, options);
+  const {
+    configuration: { lookback, horizon },
+    splits,
+  } = runner.notes;
+  const data = await runner.align(dataset);
+  const { timeline } = data;
+  const learned = Math.round(timeline.position(splits.learnedUntil));
+  const learnedUntil = timeline.format(learned);
+  const first = Math.max(from === undefined ? learned + 1 : Math.ceil(timeline.parse(from)), 0);
+  const last = Math.min(
+    to === undefined ? Infinity : Math.floor(timeline.parse(to)),
+    timeline.steps - 1,
+  );
+
+  const [needed, found] = [lookback + horizon, Math.max(last - first + 1, 0)];
+  if (found < needed) {
+    const where =
+      from === undefined && learned >= 0
+        ? `after ${learnedUntil}, the end of what the model learned from. Give newer data, or choose a period with --from`
+        : "in the period";
+    throw new IndeqsError(
+      "NOTHING_TO_SCORE",
+      `One window needs ${needed} steps, but the data has ${found} ${where}.`,
+      { needed, found, learnedUntil },
+    );
+  }
+  const warnings = [...data.warnings];
+  if (first <= learned) {
+    warnings.push({
+      code: "SCORES_IN_SAMPLE",
+      message: `The model learned from data up to ${learnedUntil}, so scores before then may flatter it.`,
+      details: { learnedUntil },
+    });
+  }
+  return {
+    data,
+    knots: [first, last],
+    origins: [first + lookback - 1, last - horizon + 1],
+    threads,
+    warnings,
+  };
+}

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import { checkFutureCovariates, type Dataset, type Timeline } from "../data/index.js";
+import type { Warning } from "../errors.js";
+import type { Runner } from "../model/runner.js";
+import type { SolverStatistics } from "../native/types.js";
+import { parseOptions, type RunOptions, runShape, timeSchema } from "../options.js";
+import { chooseLeads } from "./leads.js";
+import { checkHistory, chooseOrigin } from "./origin.js";
+import { cachedFormat, type Prediction, predictionReader } from "./rows.js";
+import { assessNodes, type NodeStatus } from "./status.js";
+
+/** What to forecast. */
+export interface ForecastOptions extends RunOptions {
+  /** A time on the model's grid. The default is the latest step at which most nodes report. */
+  origin?: string | number | Date;
+  /** Leads, such as `["7min", "90min"]`. The default is every step of the horizon. */
+  at?: (string | number)[];
+  /**
+   * The age past which a node's last reading is stale, counted from the present, or from `origin`
+   * if that is given or times are plain numbers. The default is two steps before the origin.
+   */
+  maxAge?: string | number;
+}
+
+/** A forecast, with the state of its node's input. */
+export interface ForecastRow extends Prediction {
+  /** The time of the node's last reading up to the origin; null if it has none. */
+  lastReading: string | null;
+  /** How far the node's input can be trusted. */
+  status: NodeStatus;
+}
+
+/** Forecasts of every node from one origin. */
+export interface Forecast {
+  /** The time from which they were made. */
+  origin: string;
+  /** The times that they are for. */
+  times: string[];
+  /** One row per node and time, by node and then by time. */
+  rows: ForecastRow[];
+  /** The solver's work. */
+  solver: SolverStatistics;
+  /** What was noticed about the input. */
+  warnings: Warning[];
+}
+
+const duration = z.union([z.string(), z.number()], "expected a duration");
+const optionsSchema = z.strictObject({
+  ...runShape,
+  origin: timeSchema.optional(),
+  at: z.array(duration).min(1).optional(),
+  maxAge: duration.optional(),
+});
+
+/** The position from which a reading is fresh. */
+function freshFrom(timeline: Timeline, origin: number, options: ForecastOptions): number {
+  if (options.maxAge === undefined) return origin - 2;
+  const live = options.origin === undefined && timeline.grid.kind !== "number";
+  const present = live ? timeline.position(Date.now()) : origin;
+  return present - timeline.duration(options.maxAge, origin);
+}
+
+/** See `Model.forecast`. */
+export async function forecast(
+  runner: Runner,
+  dataset: Dataset,
+  given: ForecastOptions,
+): Promise<Forecast> {
+  const options = parseOptions(optionsSchema, given);
+  const {
+    description,
+    notes: { configuration },
+  } = runner;
+  const { lookback, horizon, quantiles } = configuration;
+
+  let data = await runner.align(dataset);
+  const origin = chooseOrigin(data, options.origin);
+  const historyWarnings = checkHistory(data, origin, lookback, description.history);
+  const { leads, warnings: leadWarnings } = chooseLeads(
+    options.at,
+    data.timeline,
+    origin,
+    configuration,
+  );
+  const reach = Math.ceil(leads[leads.length - 1]);
+  if (origin >= data.timeline.steps || reach > horizon) {
+    data = await runner.align(dataset, {
+      horizon: Math.max(horizon, reach),
+      until: options.origin,
+    });
+  }
+  checkFutureCovariates(data, origin, leads);
+
+  const { timeline, schema } = data;
+  const nodes = await assessNodes(data, description, origin, freshFrom(timeline, origin, options));
+  const result = await runner.callOn(data, (model, copy) =>
+    model.forecast(copy, origin, leads, options.threads),
+  );
+
+  const format = cachedFormat(timeline);
+  const read = predictionReader(result.values, quantiles);
+  const times = leads.map((lead) => format(origin + lead));
+  const rows = schema.nodes.flatMap((id, node) => {
+    const last = nodes.last[node];
+    const input = { lastReading: last && format(last.position), status: nodes.statuses[node] };
+    return times.map((time, lead) =>
+      Object.assign(read(node * times.length + lead, id, format(origin), time), input),
+    );
+  });
+  return {
+    origin: format(origin),
+    times,
+    rows,
+    solver: JSON.parse(result.solver) as SolverStatistics,
+    warnings: [...data.warnings, ...historyWarnings, ...leadWarnings, ...nodes.warnings],
+  };
+}

@@ -1,0 +1,48 @@
+/**
+ * Forecasts sensor networks on a known directed graph. Start with {@link loadDataset},
+ * {@link train} and {@link Model}.
+ *
+ * @module
+ */
+export type { Configuration, Settings } from "./config/schema.js";
+export { loadDataset } from "./data/index.js";
+export type {
+  Aggregation,
+  ArraySource,
+  Columns,
+  CovariateSchema,
+  DataSchema,
+  Dataset,
+  DatasetOptions,
+  FileSource,
+  Grid,
+  ReadingOptions,
+  Row,
+  Selection,
+  Series,
+  SeriesSource,
+  Step,
+  TimeFormat,
+  TimeKind,
+} from "./data/index.js";
+export { type Details, IndeqsError, type Warning } from "./errors.js";
+export type { Baselines, Evaluation } from "./evaluate/evaluate.js";
+export type { HindcastRow } from "./evaluate/hindcast.js";
+export type { EvaluateOptions } from "./evaluate/period.js";
+export type { LeadScore, NodeScore, Score, Scores } from "./evaluate/scores.js";
+export type { Forecast, ForecastOptions, ForecastRow } from "./forecast/forecast.js";
+export type { Prediction } from "./forecast/rows.js";
+export type { NodeStatus } from "./forecast/status.js";
+export { loadModel, Model, type ModelInfo, type TrainingReport } from "./model/model.js";
+export type { TrainingSummary } from "./model/notes.js";
+export type {
+  NativeProgress as Progress,
+  NativeScore as Metrics,
+  SolverStatistics,
+} from "./native/types.js";
+export type { RunOptions } from "./options.js";
+export { ControlPath, type ControlPathOptions } from "./path.js";
+export { simulate, type SimulateOptions, type Simulation } from "./simulate.js";
+export { systemInfo, type SystemInfo } from "./system.js";
+export type { SplitSummary, TrainingPlan } from "./train/plan.js";
+export { train, type TrainOptions } from "./train/train.js";

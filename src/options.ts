@@ -1,0 +1,46 @@
+import { availableParallelism } from "node:os";
+import { z } from "zod";
+import { invalidOption } from "./data/options.js";
+import { IndeqsError } from "./errors.js";
+
+/** Where a job runs. */
+export interface RunOptions {
+  /** This build has only the CPU backend, which `auto`, the default, chooses. */
+  device?: "auto" | "cpu" | "cuda" | "wgpu";
+  /** The default is one per core. Results do not depend on it. */
+  threads?: number;
+}
+
+/** The schemas of {@link RunOptions}. */
+export const runShape = {
+  device: z.enum(["auto", "cpu", "cuda", "wgpu"]).default("auto"),
+  threads: z.int().min(1).max(1024).default(availableParallelism()),
+};
+
+/** The schema of a time that a user gives. */
+export const timeSchema = z.union([z.string(), z.number(), z.date()], "expected a time");
+
+/** The schema of an optional `AbortSignal`. */
+export const signalSchema = z.instanceof(AbortSignal).optional();
+
+/** Checks the options of an API call and fills in their defaults. */
+export function parseOptions<Schema extends z.ZodType<object>>(
+  schema: Schema,
+  options: unknown,
+): z.output<Schema> {
+  const result = schema.safeParse(options, { jitless: true });
+  if (!result.success) {
+    const [issue] = result.error.issues;
+    const path = issue.code === "unrecognized_keys" ? issue.keys : issue.path;
+    throw invalidOption(path.join(".") || "list", issue.message);
+  }
+  const { device } = result.data as RunOptions;
+  if (device === "cuda" || device === "wgpu") {
+    throw new IndeqsError(
+      "DEVICE_UNAVAILABLE",
+      `This build has no ${device} backend. Use the device cpu or auto.`,
+      { device },
+    );
+  }
+  return result.data;
+}

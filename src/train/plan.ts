@@ -1,0 +1,116 @@
+import { checkSettings, type RawSettings, resolveConfiguration } from "../config/resolve.js";
+import type { Configuration } from "../config/schema.js";
+import {
+  type AlignedData,
+  alignDataset,
+  type Dataset,
+  describeDataset,
+  formatStep,
+} from "../data/index.js";
+import type { Warning } from "../errors.js";
+import { warnAboutNodes } from "../model/warnings.js";
+import type { Span, Spec, TrainingSpec } from "../native/types.js";
+import { budgetSeconds, profileData } from "./profile.js";
+import { countWindows, type Splits, splitTimeline } from "./splits.js";
+
+/** One split of the data. */
+export interface SplitSummary {
+  /** The first and last time of each of its stretches. Only `refit` gives more than one. */
+  periods: [first: string, last: string][];
+  /** The windows that lie wholly inside it. */
+  windows: number;
+}
+
+/** What a run is about to do. */
+export interface TrainingPlan {
+  /** The settings, with every default filled in. */
+  configuration: Configuration;
+  /** The number of nodes. */
+  nodes: number;
+  /** The number of edges. */
+  edges: number;
+  /** The model's step, such as `5min`. */
+  step: string;
+  /** Where the data was split. */
+  splits: Record<"train" | "validation" | "test", SplitSummary>;
+  /** What was noticed about the data and the splits. */
+  warnings: Warning[];
+}
+
+/** A plan, with what Rust needs to carry it out. */
+export interface TrainingJob {
+  plan: TrainingPlan;
+  data: AlignedData;
+  spec: Spec;
+  training: TrainingSpec;
+  /** The time of the last knot that training or validation reads. */
+  learnedUntil: number;
+}
+
+/** Makes every decision that comes before the first update. */
+export async function planTraining(dataset: Dataset, settings: RawSettings): Promise<TrainingJob> {
+  const provisional = checkSettings(settings);
+  const data = await alignDataset(dataset, describeDataset(dataset), {
+    horizon: provisional.horizon,
+  });
+  const { timeline, schema, input } = data;
+  const splits = splitTimeline(timeline, provisional);
+  const { profile, untrained } = await profileData(data, splits.train, provisional);
+  const configuration = resolveConfiguration(settings, profile);
+  const { lookback, horizon, quantiles, model, solver } = configuration;
+
+  const summarize = (spans: Span[]): SplitSummary => ({
+    periods: spans.map(([from, to]) => [timeline.format(from), timeline.format(to - 1)]),
+    windows: countWindows(spans, configuration),
+  });
+  const plan: TrainingPlan = {
+    configuration,
+    nodes: schema.nodes.length,
+    edges: dataset.edges.length,
+    step: formatStep(schema.grid.step),
+    splits: {
+      train: summarize(splits.train),
+      validation: summarize(splits.validation),
+      test: summarize(splits.test),
+    },
+    warnings: [
+      ...data.warnings,
+      ...warnAboutNodes(
+        "NODE_UNTRAINED",
+        untrained,
+        "These nodes have no reading in the training split, so their forecasts are guesses",
+      ),
+    ],
+  };
+  if (plan.splits.validation.windows === 0) {
+    plan.warnings.push({
+      code: "NO_VALIDATION",
+      message:
+        "The validation split holds no window, so the last weights are kept and quantiles are not calibrated.",
+      details: {},
+    });
+  }
+  return {
+    plan,
+    data,
+    spec: {
+      nodes: plan.nodes,
+      edges: dataset.edges,
+      attributes: dataset.attributes.map(({ values }) => values),
+      pastCovariates: input.past.length,
+      futureCovariates: input.future.length,
+      lookback,
+      horizon,
+      quantiles,
+      model,
+      solver,
+    },
+    training: trainingSpec(configuration, splits),
+    learnedUntil: timeline.time((splits.test.at(0)?.[0] ?? timeline.steps) - 1),
+  };
+}
+
+function trainingSpec(configuration: Configuration, { train, validation }: Splits): TrainingSpec {
+  const { maxTime, ...shared } = configuration.training;
+  return { ...shared, train, validation, maxSeconds: budgetSeconds(maxTime) };
+}
