@@ -1,0 +1,34 @@
+import { csvChunks } from "../../csv.js";
+import { writeAtomically } from "../../files.js";
+import { loadModel } from "../../model/model.js";
+import { checkOutput, loadFromFlags } from "../dataset.js";
+import { summarizeScores, tabulateLeads, tabulateNodes } from "../describe.js";
+import type { DataFlags } from "../flags.js";
+import { print, printJson, warn } from "../terminal.js";
+
+interface Flags extends DataFlags {
+  from?: string;
+  to?: string;
+  json?: true;
+  forecasts?: string;
+}
+
+/** `indeqs evaluate`. */
+export async function run(file: string, readings: string[], flags: Flags): Promise<void> {
+  const { from, to, forecasts, device, threads } = flags;
+  await checkOutput(forecasts, [file, ...readings], flags);
+  const model = await loadModel(file);
+  const dataset = await loadFromFlags(readings, flags, model.schema);
+  const options = { from, to, device, threads };
+  const evaluation = await model.evaluate(dataset, options);
+  warn(evaluation.warnings);
+  if (forecasts !== undefined)
+    await writeAtomically(forecasts, csvChunks(model.hindcast(dataset, options)));
+  if (flags.json) printJson(evaluation);
+  else
+    print(
+      [summarizeScores(evaluation), tabulateLeads(evaluation), tabulateNodes(evaluation)].join(
+        "\n\n",
+      ),
+    );
+}

@@ -1,0 +1,32 @@
+import { csvChunks } from "../../csv.js";
+import { writeAtomically } from "../../files.js";
+import { loadModel } from "../../model/model.js";
+import { checkOutput, loadFromFlags } from "../dataset.js";
+import type { DataFlags } from "../flags.js";
+import { printable, warn } from "../terminal.js";
+
+interface Flags extends DataFlags {
+  origin?: string;
+  at?: string;
+  maxAge?: string;
+  out?: string;
+}
+
+/** `indeqs forecast`. */
+export async function run(file: string, readings: string[], flags: Flags): Promise<void> {
+  const { origin, at, maxAge, out, device, threads } = flags;
+  await checkOutput(out, [file, ...readings], flags);
+  const model = await loadModel(file);
+  const dataset = await loadFromFlags(readings, flags, model.schema);
+  const { rows, warnings } = await model.forecast(dataset, {
+    origin,
+    at: at?.split(","),
+    maxAge,
+    device,
+    threads,
+  });
+  warn(warnings);
+  if (out !== undefined) return writeAtomically(out, csvChunks([rows]));
+  for await (const text of csvChunks([rows]))
+    process.stdout.write(process.stdout.isTTY ? printable(text) : text);
+}

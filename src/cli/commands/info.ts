@@ -1,0 +1,31 @@
+import { listNames } from "../../data/place.js";
+import { loadModel, type ModelInfo, systemInfo } from "../../index.js";
+import { describeSetup } from "../describe.js";
+import { formatFacts, formatNumber } from "../format.js";
+import { print, printJson } from "../terminal.js";
+
+function describeModel(info: ModelInfo): Record<string, string | number> {
+  const { updates, validationMae } = info.training;
+  return {
+    nodes: `${info.nodes.length}: ${listNames(info.nodes)}`,
+    "untrained nodes": listNames(info.untrainedNodes),
+    edges: info.edges,
+    step: info.step,
+    timezone: info.timezone,
+    covariates: info.covariates.join(", "),
+    "future covariates": info.futureCovariates.join(", "),
+    history: `${info.history} steps`,
+    parameters: info.parameters,
+    run: `${updates} updates, validation MAE ${formatNumber(validationMae)}`,
+    ...describeSetup(info.configuration, info.splits),
+  };
+}
+
+/** `indeqs info`. */
+export async function run(file: string | undefined, { json }: { json?: true }): Promise<void> {
+  const info = file === undefined ? systemInfo() : (await loadModel(file)).info;
+  if (json) return printJson(info);
+  const facts =
+    "nodes" in info ? describeModel(info) : { ...info, devices: info.devices.join(", ") };
+  print(formatFacts(facts).join("\n"));
+}

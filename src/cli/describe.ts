@@ -1,0 +1,109 @@
+/** Plans, models and scores as text. */
+import { listNames } from "../data/place.js";
+import type { Configuration, Evaluation, Score, Scores, TrainingPlan } from "../index.js";
+import { formatNumber, formatShare, formatTable } from "./format.js";
+
+/** The most nodes that the table by node lists. */
+const LISTED_NODES = 40;
+
+/** Settings in the form that `--set` takes. */
+function formatSettings(settings: object): string {
+  return Object.entries(settings)
+    .filter(([, value]) => value !== null)
+    .map(([key, value]) => `${key}=${String(value) || "[]"}`)
+    .join(" ");
+}
+
+/** A configuration and its splits, as facts for `formatFacts`. */
+export function describeSetup(
+  configuration: Configuration,
+  splits: TrainingPlan["splits"],
+): Record<string, string> {
+  const { model, solver, training, ...task } = configuration;
+  const periods = Object.entries(splits).map(([name, { periods, windows }]): [string, string] => [
+    `${name} split`,
+    [`${windows} windows`, ...periods.map((period) => period.join(" to "))].join(", "),
+  ]);
+  return {
+    ...Object.fromEntries(periods),
+    task: formatSettings(task),
+    model: formatSettings(model),
+    solver: formatSettings(solver),
+    training: formatSettings(training),
+  };
+}
+
+function forecasters(evaluation: Evaluation): [name: string, scores: Scores][] {
+  const { persistence, seasonalNaive, ridge } = evaluation.baselines;
+  const all: [string, Scores | null][] = [
+    ["model", evaluation],
+    ["persistence", persistence],
+    ["seasonal naive", seasonalNaive],
+    ["ridge", ridge],
+  ];
+  return all.filter((entry): entry is [string, Scores] => entry[1] !== null);
+}
+
+const METRICS = ["mae", "rmse", "mape", "nse", "kge", "bias"] as const;
+const METRIC_NAMES = ["MAE", "RMSE", "MAPE %", "NSE", "KGE", "bias"];
+
+function metricCells(score: Score): string[] {
+  return METRICS.map((metric) => formatNumber(score[metric]));
+}
+
+/** The pooled scores beside the baselines', and what pooling hides. */
+export function summarizeScores(evaluation: Evaluation): string {
+  const { label, windows, from, to, count, high, coverage, pinball, reasons, solver } = evaluation;
+  const worse = evaluation.worseThanPersistence;
+  return [
+    `Scores of a ${label} from ${from} to ${to}: ${windows} windows, ${count} targets`,
+    "",
+    formatTable([
+      ["", ...METRIC_NAMES],
+      ...forecasters(evaluation).map(([name, scores]) => [name, ...metricCells(scores)]),
+    ]),
+    "",
+    ...METRICS.filter((metric) => reasons[metric]).map(
+      (metric) => `${metric.toUpperCase()} is undefined: ${reasons[metric]}`,
+    ),
+    `Median skill per node against persistence: ${formatShare(evaluation.medianSkill)}`,
+    `Nodes worse than persistence: ${listNames(worse) || "none"}`,
+    `Bias at high values: ${formatNumber(high.bias)}`,
+    ...(pinball === null ? [] : [`Pinball loss: ${formatNumber(pinball)}`]),
+    ...(coverage === null
+      ? []
+      : [`Coverage: ${formatShare(coverage)}, and ${formatShare(high.coverage)} at high values`]),
+    `Solver, per window: ${solver.steps.toFixed(1)} steps, ${solver.rejected.toFixed(1)} rejected, ${solver.evaluations.toFixed(1)} evaluations`,
+  ].join("\n");
+}
+
+/** Each forecaster's MAE at each lead, with the quantiles' scores. */
+export function tabulateLeads(evaluation: Evaluation): string {
+  const columns = forecasters(evaluation);
+  const hasQuantiles = evaluation.pinball !== null;
+  return formatTable([
+    [
+      "MAE by lead",
+      ...columns.map(([name]) => name),
+      ...(hasQuantiles ? ["coverage", "pinball"] : []),
+    ],
+    ...evaluation.byLead.map(({ lead, coverage, pinball }, step) => [
+      String(lead),
+      ...columns.map(([, { byLead }]) => formatNumber(byLead[step].mae)),
+      ...(hasQuantiles ? [formatShare(coverage), formatNumber(pinball)] : []),
+    ]),
+  ]);
+}
+
+/** The model's scores at each node, the least skilful first. */
+export function tabulateNodes({ byNode }: Evaluation): string {
+  const listed = byNode
+    .toSorted((first, second) => (first.skill ?? 2) - (second.skill ?? 2))
+    .slice(0, LISTED_NODES);
+  const table = formatTable([
+    ["node", ...METRIC_NAMES, "skill"],
+    ...listed.map((score) => [score.node, ...metricCells(score), formatShare(score.skill)]),
+  ]);
+  const rest = byNode.length - listed.length;
+  return rest > 0 ? `${table}\n${rest} nodes with more skill are listed by --json` : table;
+}

@@ -1,0 +1,102 @@
+/** Flags that several commands share. Their values are checked by the API. */
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Aggregation, ReadingOptions, RunOptions } from "../index.js";
+
+/** A repeated `name=value` flag. */
+export type Pairs = [name: string, value: string][];
+
+/** The flags of `addDataFlags`. */
+export interface DataFlags
+  extends
+    RunOptions,
+    Pick<
+      ReadingOptions,
+      | "missing"
+      | "timezone"
+      | "start"
+      | "every"
+      | "timeFormat"
+      | "decimal"
+      | "nodeFrom"
+      | "duplicates"
+    > {
+  covariate?: Pairs;
+  futureCovariate?: Pairs;
+  aggregate?: [name: string, how: Aggregation][];
+  filter?: Pairs;
+  timeColumn?: string;
+  nodeColumn?: string;
+  valueColumn?: string;
+  issuedColumn?: string;
+}
+
+/** Reads a number. */
+export function number(text: string): number {
+  if (text.trim() === "" || !Number.isFinite(Number(text)))
+    throw new InvalidArgumentError("Expected a number.");
+  return Number(text);
+}
+
+/** Collects a repeated `name=value`. */
+export function pairs(text: string, earlier: Pairs = []): Pairs {
+  const equals = text.indexOf("=");
+  if (equals < 1) throw new InvalidArgumentError("Expected name=value.");
+  return [...earlier, [text.slice(0, equals), text.slice(equals + 1)]];
+}
+
+/** Collects a repeated flag. */
+function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+/** Adds `--device` and `--threads`. */
+export function addRunFlags(command: Command): Command {
+  return command
+    .optionsGroup("Device:")
+    .addOption(
+      new Option("--device <device>", "this build has the CPU only").choices([
+        "auto",
+        "cpu",
+        "cuda",
+        "wgpu",
+      ]),
+    )
+    .option("--threads <n>", "threads to use (default: one per core)", number);
+}
+
+/** Adds the readings argument, the flags that say how to read data, and the device flags. */
+export function addDataFlags(command: Command): Command {
+  command
+    .argument("<readings...>", "CSV files, wide or long, or an NPZ file")
+    .optionsGroup("Data:")
+    .option("--covariate <name=file>", "a covariate known up to the origin (repeatable)", pairs)
+    .option("--future-covariate <name=file>", "one also known over the horizon (repeatable)", pairs)
+    .option(
+      "--aggregate <name=how>",
+      "sum, mean, min, max or last of a finer covariate (repeatable)",
+      pairs,
+    )
+    .option("--missing <value>", "a value that marks a missing reading (repeatable)", repeated)
+    .option(
+      "--timezone <zone>",
+      "the zone of the calendar and of times without an offset (default: UTC)",
+    )
+    .option("--start <time>", "the first time of an array without timestamps")
+    .option("--every <duration>", "the step (default: the readings' usual spacing)")
+    .option("--time-column <header>", "the column of times")
+    .option("--node-column <header>", "the column of node ids, in a long table")
+    .option("--value-column <header>", "the column of readings")
+    .option("--issued-column <header>", "the column of a future covariate's issue times")
+    .option("--filter <header=value>", "keep only the rows with this value (repeatable)", pairs)
+    .option(
+      "--time-format <format>",
+      "day-first, month-first, epoch-seconds, epoch-milliseconds, spreadsheet or number",
+    )
+    .option("--decimal <mark>", "the decimal mark, where 1,234 could be either")
+    .option("--node-from <place>", "header or file: what names the node of a one-station file")
+    .option(
+      "--duplicates <rule>",
+      "refuse or last: what to do with two values for one node and time",
+    );
+  return addRunFlags(command);
+}

@@ -1,0 +1,125 @@
+/** The commands and their flags. Each command's code is loaded only when it runs. */
+import { Command } from "commander";
+import { version } from "../version.js";
+import { addDataFlags, addRunFlags, number, pairs } from "./flags.js";
+import { printable } from "./terminal.js";
+
+/** The `indeqs` command. */
+export const program = new Command("indeqs")
+  .description("Forecast sensor networks on a known directed graph.")
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: (text, write) => write(printable(text)) })
+  .addHelpText("after", "\nExample:\n  indeqs demo");
+
+function addCommand(
+  name: string,
+  description: string,
+  example: string,
+  load: () => Promise<{ run: (...values: never[]) => Promise<void> }>,
+): Command {
+  return program
+    .command(name)
+    .description(description)
+    .addHelpText("after", `\nExample:\n  indeqs ${name} ${example}`)
+    .action(async (...values: unknown[]) => (await load()).run(...(values as never[])));
+}
+
+addRunFlags(
+  addCommand(
+    "demo",
+    "simulate a network, train on it and score the model; needs no files",
+    "--seed 1",
+    () => import("./commands/demo.js"),
+  ).option("--seed <n>", "the seed of the simulation and the run (default: 0)", number),
+);
+
+addDataFlags(
+  addCommand(
+    "train",
+    "train a model and score it on the test split",
+    "discharge.csv --edges edges.csv --lookback 14 --horizon 5 --out river.safetensors",
+    () => import("./commands/train.js"),
+  )
+    .requiredOption(
+      "--edges <file>",
+      "CSV of from,to and optionally weight, in the direction of flow",
+    )
+    .requiredOption("--out <model>", "the model file to write")
+    .option("--attributes <file>", "CSV of static attributes: a node id, then numbers")
+    .option("--keep-ungauged", "keep nodes that the edges name but that have no readings")
+    .option("--preset <name>", "default or paper")
+    .option("--config <file>", "settings in YAML or JSON")
+    .option("--set <key=value>", "one setting, such as model.hidden=64 (repeatable)", pairs)
+    .option("--lookback <steps>", "the steps that a forecast reads")
+    .option("--horizon <steps>", "the steps that a forecast covers")
+    .option(
+      "--split <list>",
+      "three fractions, or the two times at which validation and test start",
+    )
+    .option("--quantiles <list>", "levels to forecast, such as 0.05,0.95")
+    .option("--epochs <n>", "stop after this many passes over the data")
+    .option("--max-time <duration>", "stop after this long, such as 2min")
+    .option("--seed <n>", "the seed of the run")
+    .option("--refit", "learn from the newest data too, for deployment; leaves no test split"),
+);
+
+addDataFlags(
+  addCommand(
+    "forecast",
+    "forecast every node from the latest readings, as CSV",
+    "river.safetensors recent.csv --max-age 2d --out forecast.csv",
+    () => import("./commands/forecast.js"),
+  )
+    .argument("<model>", "a model file")
+    .option(
+      "--origin <time>",
+      "forecast from here (default: the latest step at which most nodes report)",
+    )
+    .option("--at <list>", "leads such as 7min,90min (default: every step of the horizon)")
+    .option(
+      "--max-age <duration>",
+      "mark nodes whose last reading is this long before now, or --origin, as stale",
+    )
+    .option("--out <csv>", "write to a file instead of standard output"),
+);
+
+addDataFlags(
+  addCommand(
+    "evaluate",
+    "score a model beside simple baselines",
+    "river.safetensors discharge.csv --json",
+    () => import("./commands/evaluate.js"),
+  )
+    .argument("<model>", "a model file")
+    .option(
+      "--from <time>",
+      "the period's start (default: after the data that the model learned from)",
+    )
+    .option("--to <time>", "the period's end (default: the end of the data)")
+    .option("--json", "print every score as JSON")
+    .option("--forecasts <csv>", "write each scored forecast beside its reading"),
+);
+
+addCommand(
+  "simulate",
+  "simulate pulses that travel along a graph",
+  "--nodes 32 --steps 4000 --seed 1 --out simulated",
+  () => import("./commands/simulate.js"),
+)
+  .requiredOption("--out <folder>", "where to write readings.csv and edges.csv")
+  .option("--nodes <n>", "the size of a random graph (default: 16)", number)
+  .option("--edges <file>", "a graph of your own instead")
+  .option("--steps <n>", "the number of steps (default: 2000)", number)
+  .option("--seed <n>", "the seed of the graph and the pulses (default: 0)", number)
+  .option("--resolution <n>", "cut each edge into this many measured pieces (default: 1)", number)
+  .option("--samples-per-step <n>", "rows per step: 1, 2, 4 or 8 (default: 1)", number);
+
+addCommand(
+  "info",
+  "describe this installation, or a model",
+  "river.safetensors --json",
+  () => import("./commands/info.js"),
+)
+  .argument("[model]", "a model file")
+  .option("--json", "print JSON");

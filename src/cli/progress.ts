@@ -1,0 +1,48 @@
+import { SingleBar } from "cli-progress";
+import type { Progress } from "../index.js";
+import { formatNumber, formatSeconds } from "./format.js";
+import { note } from "./terminal.js";
+
+/** Seconds between lines where there is no terminal to redraw. */
+const LINE_SECONDS = 5;
+
+function describe({
+  fraction,
+  seconds,
+  windowsPerSecond,
+  loss,
+  bestValidationMae,
+}: Progress): string {
+  const left = fraction > 0 ? formatSeconds((seconds * (1 - fraction)) / fraction) : "-";
+  return (
+    `${Math.floor(100 * fraction)}%  ${left} left  ${Math.round(windowsPerSecond)} windows/s  ` +
+    `loss ${formatNumber(loss)}  best MAE ${formatNumber(bestValidationMae)}`
+  );
+}
+
+/** Shows a job's progress on standard error: a bar on a terminal, plain lines otherwise. */
+export async function withProgress<Result>(
+  job: (onProgress: (progress: Progress) => void) => Promise<Result>,
+): Promise<Result> {
+  const bar = new SingleBar({
+    format: "[{bar}] {text}",
+    barsize: 14,
+    clearOnComplete: true,
+    linewrap: true,
+  });
+  let nextLine = 0;
+  try {
+    return await job((progress) => {
+      const text = describe(progress);
+      if (process.stderr.isTTY) {
+        if (bar.isActive) bar.update(progress.fraction, { text });
+        else bar.start(1, progress.fraction, { text });
+      } else if (progress.seconds >= nextLine) {
+        note(text);
+        nextLine = progress.seconds + LINE_SECONDS;
+      }
+    });
+  } finally {
+    bar.stop();
+  }
+}

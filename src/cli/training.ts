@@ -1,0 +1,34 @@
+/** What `train` and `demo` both show of a run. */
+import type { Dataset, Model, TrainingPlan, TrainOptions } from "../index.js";
+import { train } from "../train/train.js";
+import { describeSetup } from "./describe.js";
+import { formatFacts, formatNumber, formatSeconds } from "./format.js";
+import { withProgress } from "./progress.js";
+import { note, warn } from "./terminal.js";
+
+const ENDINGS = { finished: "Finished", early: "Stopped early", cancelled: "Interrupted" };
+
+/** Prints what a run chose. */
+export function notePlan({
+  nodes,
+  edges,
+  step,
+  configuration,
+  splits,
+  warnings,
+}: TrainingPlan): void {
+  const data = `${nodes} nodes, ${edges} edges, step ${step}`;
+  formatFacts({ data, ...describeSetup(configuration, splits) }).forEach(note);
+  warn(warnings);
+}
+
+/** Trains with a progress display, and says how the run ended. */
+export async function trainVisibly(dataset: Dataset, options: TrainOptions): Promise<Model> {
+  const model = await withProgress((onProgress) => train(dataset, { ...options, onProgress }));
+  const { stopped, updates, epochs, seconds, validationMae, gradient } = model.report!;
+  note(
+    `${ENDINGS[stopped]} after ${updates} updates (${epochs.toFixed(1)} epochs) in ${formatSeconds(seconds)}: ` +
+      `${model.info.parameters} parameters, ${gradient} gradients, validation MAE ${formatNumber(validationMae)}`,
+  );
+  return model;
+}
