@@ -35,7 +35,12 @@ async function loadCovariates(
   warnings: Warning[],
 ): Promise<Map<string, Series>> {
   const covariates = new Map<string, Series>();
-  const general = { ...options, columns: undefined, filter: undefined };
+  const general = {
+    ...options,
+    columns: { ...options.columns, value: undefined },
+    filter: undefined,
+    inherited: { columns: true, filter: false },
+  };
   for (const name of sortIds(Object.keys(sources))) {
     if (name === "readings") throw invalidOption("covariates", 'the name "readings" is reserved');
     const variable = { name: `covariate ${quote(name)}`, source: sources[name], network };
@@ -77,10 +82,11 @@ export async function loadDataset(options: DatasetOptions, schema?: DataSchema):
     throw invalidOption("aggregate", `${quote(unknown)} is not one of ${listNames(names)}`);
 
   const warnings: Warning[] = [];
-  const remembered = schema && { columns: !stated.columns, filter: !stated.filter };
+  const columns = { ...reading.columns, issued: undefined };
+  const inherited = schema && { columns: !stated.columns, filter: !stated.filter };
   const readings = await loadSeries(
     { name: "readings", source },
-    { ...reading, remembered },
+    { ...reading, columns, inherited },
     warnings,
   );
   const graph = await readEdges(edges, readings.nodes, reading);

@@ -38,6 +38,9 @@ async function readBlocks(
     const { files, channel: chosen = 0, ...selection } = source;
     [parts, channel] = [[files].flat(), chosen];
     options = { ...options, ...selection };
+    if (selection.columns ?? selection.filter) {
+      options.inherited = { columns: !selection.columns, filter: !selection.filter };
+    }
   }
   const blocks: Block[] = [];
   const empty: string[] = [];

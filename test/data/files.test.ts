@@ -65,6 +65,29 @@ describe("a file as people save it", () => {
     expect(nodes).toEqual(["Gauge (A)", "Gauge (B)"]);
   });
 
+  test("a first column of numbers holds the times, with a warning if its header does not say so", async () => {
+    expect(await read({ readings: file(",0\n0,5\n1,6\n") })).toEqual(["0 0 5", "0 1 6"]);
+    expect(await read({ readings: file(",step,A\n0,7,5\n1,8,6\n") })).toEqual(["A 7 5", "A 8 6"]);
+    const { warnings } = await loadDataset({ readings: file("A,B\n1.5,2\n") });
+    expect(warnings).toMatchObject([{ code: "TIME_COLUMN_GUESSED", details: { column: "A" } }]);
+  });
+
+  test("chosen columns apply to the covariates that have them", async () => {
+    const { futureCovariates } = await loadDataset({
+      readings: file("when,pegel,q\n0,17,1\n"),
+      futureCovariates: {
+        rain: file("run,when,pegel,mm\n0,1,17,5\n"),
+        wind: file("time,17\n0,1\n"),
+      },
+      columns: { time: "when", node: "pegel", value: "q", issued: "run" },
+    });
+    expect(futureCovariates.get("rain")).toMatchObject({
+      nodes: ["17"],
+      issued: Float64Array.of(0),
+    });
+    expect(futureCovariates.get("wind")?.issued).toBeUndefined();
+  });
+
   test("one file per station", async () => {
     const readings = ["b", "a"].map((name) => file("time,level\n0,1\n1,2\n", `${name}.csv`));
     expect((await loadDataset({ readings })).nodes).toEqual(["a", "b"]);

@@ -14,8 +14,8 @@ import type { HeadRow, Table } from "./table.js";
 
 /** Reading options for one variable. */
 export interface SeriesOptions extends ReadingOptions {
-  /** Options that a model remembered. A column that they name may be absent. */
-  remembered?: { columns: boolean; filter: boolean };
+  /** Which options were meant for other files too, so that a column that they name may be absent. */
+  inherited?: { columns: boolean; filter: boolean };
 }
 
 /** What each column of a table of readings holds. An index is -1 where there is no such column. */
@@ -26,6 +26,8 @@ export interface Layout {
   headerEnd: number;
   /** The time, or the date if `clock` holds the time of day. */
   time: number;
+  /** Whether only its place among the columns suggests that `time` holds times. */
+  timeGuessed: boolean;
   /** The time of day. */
   clock: number;
   /** The node's id, in a long table. */
@@ -39,6 +41,7 @@ export interface Layout {
 }
 
 const TIME_NAMES = ["datetime", "timestamp", "validtime", "date", "datum", "time", "zeit", "ds"];
+const COUNTER_NAMES = ["step", "timestep", "t", "index", "second", "minute", "hour", "day", "year"];
 const CLOCK_NAMES = ["time", "zeit", "uhrzeit", "hour"];
 const VALUE_NAMES = ["value", "reading", "wert"];
 const ISSUED_NAMES = ["issued", "issuedat", "issuetime", "issuedate"];
@@ -78,7 +81,7 @@ function namedColumns(
   { table, header }: Survey,
   options: SeriesOptions,
 ): Record<keyof Columns, number> & Pick<Layout, "filter"> {
-  const { columns = {}, remembered } = options;
+  const { columns = {}, inherited } = options;
   const names = header.cells;
   const locate = (name: string | undefined, optional = false): number => {
     const index = namedColumn(names, name);
@@ -86,7 +89,7 @@ function namedColumns(
       throw columnNotFound(table, header, quote(name));
     return index;
   };
-  const chosen = Object.values(columns).map((name?: string) => locate(name, remembered?.columns));
+  const chosen = Object.values(columns).map((name?: string) => locate(name, inherited?.columns));
   const unchosen = names.map((name, index) => (chosen.includes(index) ? "" : name));
   const choose = (role: keyof Columns, usual: string[]): number => {
     const index = namedColumn(names, columns[role]);
@@ -99,7 +102,7 @@ function namedColumns(
     issued: choose("issued", ISSUED_NAMES),
     filter: Object.entries(options.filter ?? {})
       .map(([name, value]): [number, string] => [
-        locate(name, remembered?.filter),
+        locate(name, inherited?.filter),
         String(value).trim(),
       ])
       .filter(([column]) => column >= 0),
@@ -110,12 +113,10 @@ function namedColumns(
 function unnamedTime({ table, header, first, content }: Survey, taken: number[]): number {
   const names = header.cells;
   let time = first.findIndex((cell, column) => !taken.includes(column) && looksLikeDate(cell));
-  // The keys of a row in memory have no dependable order.
-  if (time < 0 && table.place.rows) time = findColumn(names, ["step", "t"]);
+  // The keys of a row in memory have no dependable order, and a first column may be a mere index.
+  if (time < 0 && (table.place.rows || names[0] === "")) time = findColumn(names, COUNTER_NAMES);
   if (time < 0)
-    time = names.findIndex(
-      (name, column) => !taken.includes(column) && name !== "" && content(column) !== "text",
-    );
+    time = names.findIndex((_, column) => !taken.includes(column) && content(column) !== "text");
   if (time < 0) throw columnNotFound(table, header, "of times: set columns.time");
   return time;
 }
@@ -159,7 +160,10 @@ export function findLayout(table: Table, options: SeriesOptions): Layout | undef
   );
   if (!header) return undefined;
   const names = header.cells;
-  if (names.some(looksLikeDate) || names.every((name) => !Number.isNaN(Number(name)))) {
+  if (
+    names.some(looksLikeDate) ||
+    names.every((name) => name !== "" && !Number.isNaN(Number(name)))
+  ) {
     const cause =
       "this row holds data, but a header must name the time column and the nodes first.";
     throw errorAt({ ...table.place, line: header.line }, "HEADER_MISSING", cause);
@@ -183,5 +187,9 @@ export function findLayout(table: Table, options: SeriesOptions): Layout | undef
   const { node, values } = valueColumns(survey, rest, named, options.columns?.value !== undefined);
   if (values.length === 0) throw columnNotFound(table, header, "of values");
   const headerEnd = below[unitRows - 1]?.line ?? header.line;
-  return { header, headerEnd, time, clock, node, issued, values, filter };
+  const timeGuessed =
+    named.time < 0 &&
+    !looksLikeDate(first[time] ?? "") &&
+    findColumn([names[time]], ["", ...COUNTER_NAMES]) < 0;
+  return { header, headerEnd, time, timeGuessed, clock, node, issued, values, filter };
 }

@@ -2,7 +2,7 @@ import type { Warning } from "../../errors.js";
 import { checkLimit } from "../limits.js";
 import { nodeId } from "../nodes.js";
 import { inBlocks } from "../pace.js";
-import { errorAt, type Place } from "../place.js";
+import { errorAt, type Place, quote } from "../place.js";
 import { TimeColumn } from "../time/column.js";
 import { NumberList } from "../tracks.js";
 import type { Block } from "./block.js";
@@ -96,6 +96,11 @@ export async function readSeriesTable(
   const firstError = columns.textError(0);
   if (kept.length === 0 && firstError) throw firstError;
   const warnings: Warning[] = [];
+  if (layout.timeGuessed) {
+    const column = header.cells[time];
+    const message = `${place.file}: took the column ${quote(column)} for the times. Name it time, or set columns.time.`;
+    warnings.push({ code: "TIME_COLUMN_GUESSED", message, details: { file: place.file, column } });
+  }
   if (kept.length < names.length) {
     await keepColumns(values, names.length, kept);
     warnings.push(
