@@ -1,0 +1,29 @@
+//! Calendar features of a wall-clock time, in seconds since 1970-01-01T00:00.
+
+use std::f64::consts::TAU;
+
+use crate::spec::Cycle;
+
+pub const DAY: f64 = 86_400.0;
+const YEAR: f64 = 365.2425 * DAY;
+
+/// From 0 for Monday to 6 for Sunday.
+pub fn weekday(clock: f64) -> usize {
+    ((clock / DAY).floor() + 3.0).rem_euclid(7.0) as usize
+}
+
+/// Harmonics of the day and of the year, and the weekday one-hot.
+pub fn features(cycles: &[Cycle], clock: f64) -> Vec<f64> {
+    let harmonics = |period: f64, count: u32| {
+        let angle = TAU * clock.rem_euclid(period) / period;
+        (1..=count).map(move |k| angle * f64::from(k)).flat_map(|a| [libm::sin(a), libm::cos(a)])
+    };
+    let of_cycle = |cycle: &Cycle| -> Vec<f64> {
+        match cycle {
+            Cycle::Day => harmonics(DAY, 8).collect(),
+            Cycle::Week => (0..7).map(|day| f64::from(day == weekday(clock))).collect(),
+            Cycle::Year => harmonics(YEAR, 2).collect(),
+        }
+    };
+    cycles.iter().flat_map(of_cycle).collect()
+}

@@ -1,0 +1,88 @@
+//! What the head reads of a row's window, beside the encoder's state.
+
+use super::calendar;
+use super::seasonal::{CONTROLS, CURVES, DEPARTURES};
+use crate::spec::{DecoderKind, Spec};
+
+/// The head sees the horizon as the means of at most this many equal stretches.
+const STRETCHES: usize = 12;
+
+/// The widths of a network's inputs.
+pub struct Widths {
+    /// The encoder's control: time, the reading, past covariates and seasonal controls.
+    pub path: usize,
+    /// A continuous decoder's control: time and, for `cde`, seasonal controls and future covariates.
+    pub future: usize,
+    pub calendar: usize,
+    pub features: usize,
+}
+
+impl Widths {
+    pub fn of(spec: &Spec) -> Self {
+        let (model, stretches) = (&spec.model, spec.horizon.min(STRETCHES));
+        let seasonal = usize::from(model.seasonal);
+        let controlled = usize::from(model.decoder == DecoderKind::Cde);
+        Self {
+            path: 2 + spec.past_covariates + seasonal * CONTROLS,
+            future: 1 + controlled * (seasonal * CONTROLS + spec.future_covariates),
+            calendar: calendar::features(&model.calendar, 0.0).len(),
+            features: 1
+                + (2 + spec.past_covariates) * model.lags
+                + spec.future_covariates * stretches
+                + seasonal * (CURVES * (1 + stretches) + DEPARTURES.len()),
+        }
+    }
+}
+
+/// The features of a shard, row after row. All values are scaled.
+pub struct Features {
+    pub values: Vec<f32>,
+    pub lags: usize,
+    /// Multiplies differences between readings.
+    pub gain: f64,
+}
+
+impl Features {
+    fn push(&mut self, values: impl IntoIterator<Item = f64>) {
+        self.values.extend(values.into_iter().map(|value| value as f32));
+    }
+
+    /// The last reading, the lags' differences from it, and which lags were missing.
+    pub fn readings(&mut self, filled: &[f64], observed: &[f64]) {
+        let (first, last, gain) = (filled.len() - self.lags, filled[filled.len() - 1], self.gain);
+        self.push([last]);
+        self.push(filled[first..].iter().map(|value| (value - last) * gain));
+        self.push(observed[first..].iter().map(|value| f64::from(value.is_nan())));
+    }
+
+    pub fn past(&mut self, filled: &[f64]) {
+        self.push(filled[filled.len() - self.lags..].iter().copied());
+    }
+
+    /// A future covariate at each step of the horizon.
+    pub fn future(&mut self, values: &[f64]) {
+        self.push(stretches(values));
+    }
+
+    /// A seasonal curve at the origin and then at each step of the horizon.
+    pub fn curve(&mut self, values: &[f64], last: f64) {
+        let gain = self.gain;
+        self.push([(values[0] - last) * gain]);
+        self.push(stretches(&values[1..]).map(|mean| (mean - values[0]) * gain));
+    }
+
+    pub fn departures(&mut self, values: [f64; DEPARTURES.len()]) {
+        self.push(values.map(|value| value * self.gain));
+    }
+}
+
+fn stretches(values: &[f64]) -> impl Iterator<Item = f64> {
+    let count = values.len().min(STRETCHES);
+    (0..count).map(move |index| match count == values.len() {
+        true => values[index],
+        false => {
+            let stretch = &values[index * values.len() / count..(index + 1) * values.len() / count];
+            stretch.iter().sum::<f64>() / stretch.len() as f64
+        }
+    })
+}

@@ -1,0 +1,187 @@
+//! Scaling, from the training spans only.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Data, Series};
+use crate::spec::{ScalingKind, Span, Spec};
+
+/// One track's way to values near 1 and back.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct Scale {
+    /// Where asinh turns from linear to logarithmic, if it is used.
+    knee: Option<f64>,
+    mean: f64,
+    deviation: f64,
+    /// The least and greatest training reading.
+    pub range: Option<[f64; 2]>,
+    /// The 95th percentile of the training readings.
+    pub high: Option<f64>,
+}
+
+impl Scale {
+    pub fn apply(&self, value: f64) -> f64 {
+        (self.knee.map_or(value, |knee| libm::asinh(value / knee)) - self.mean) / self.deviation
+    }
+
+    pub fn restore(&self, scaled: f64) -> f64 {
+        let value = scaled * self.deviation + self.mean;
+        self.knee.map_or(value, |knee| knee * libm::sinh(value))
+    }
+
+    /// The user's units per scaled unit, at a scaled value.
+    pub fn slope(&self, scaled: f64) -> f64 {
+        self.deviation * self.knee.map_or(1.0, |knee| knee.hypot(self.restore(scaled)))
+    }
+
+    pub fn is_non_negative(&self) -> bool {
+        self.range.is_some_and(|[least, _]| least >= 0.0)
+    }
+
+    /// The scale of some values. Its deviation is 0 if they do not vary.
+    fn of(values: &mut [f64], asinh: bool) -> Self {
+        let count = values.len();
+        let mut ranked = |share: f64| {
+            let rank = (share * (count - 1) as f64) as usize;
+            *values.select_nth_unstable_by(rank, f64::total_cmp).1
+        };
+        if count == 0 {
+            return Self { knee: None, mean: 0.0, deviation: 0.0, range: None, high: None };
+        }
+        let (median, high, range) = (ranked(0.5), ranked(0.95), [ranked(0.0), ranked(1.0)]);
+        // A river that is dry most of the time has no use for its median.
+        let size = if median > 0.0 { median } else { mean(values.iter().map(|value| value.abs())) };
+        let knee = (asinh && size > 0.0).then_some(0.1 * size);
+        let mut scale =
+            Self { knee, mean: 0.0, deviation: 1.0, range: Some(range), high: Some(high) };
+        let bent: Vec<f64> = values.iter().map(|&value| scale.apply(value)).collect();
+        scale.mean = mean(bent.iter().copied());
+        let variance = mean(bent.iter().map(|value| (value - scale.mean).powi(2)));
+        scale.deviation = if range[0] < range[1] { variance.sqrt() } else { 0.0 };
+        scale
+    }
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0usize), |(sum, count), value| (sum + value, count + 1));
+    sum / count.max(1) as f64
+}
+
+/// The scales of one series.
+#[derive(Deserialize, Serialize)]
+pub struct Variable {
+    pub tracks: Vec<Scale>,
+    /// What brings the usual change between readings to about one half.
+    pub gain: f64,
+}
+
+impl Variable {
+    pub fn of(&self, node: usize) -> &Scale {
+        &self.tracks[node % self.tracks.len()]
+    }
+
+    fn fit(series: &Series, spans: &[Span], kind: ScalingKind) -> Self {
+        let seen = |time: f64| {
+            spans.iter().any(|&(from, to)| from as f64 - 1.0 < time && time <= to as f64 - 1.0)
+        };
+        let values = |track: usize| -> Vec<f64> {
+            series
+                .track(track)
+                .readings()
+                .filter(|reading| seen(reading.0))
+                .map(|reading| reading.1)
+                .collect()
+        };
+        let scale = |track: usize| Scale::of(&mut values(track), kind == ScalingKind::Asinh);
+        let mut tracks: Vec<Scale> = (0..series.tracks()).into_par_iter().map(scale).collect();
+        match kind {
+            ScalingKind::Global => share_one_scale(&mut tracks),
+            _ => lend_scales(&mut tracks),
+        }
+        let squared_change = |(track, scale): (usize, &Scale)| {
+            let scaled: Vec<f64> =
+                values(track).into_iter().map(|value| scale.apply(value)).collect();
+            mean(scaled.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)))
+        };
+        let changes: Vec<f64> = tracks.par_iter().enumerate().map(squared_change).collect();
+        let change = mean(changes.into_iter().filter(|&change| change > 0.0)).sqrt();
+        Self { tracks, gain: if change > 0.0 { (0.6 / change).clamp(0.25, 10.0) } else { 1.0 } }
+    }
+}
+
+/// What stands in for the deviation of readings that never vary.
+fn deviation_of_constant(value: f64) -> f64 {
+    if value == 0.0 { 1.0 } else { 0.1 * value.abs() }
+}
+
+fn share_one_scale(tracks: &mut [Scale]) {
+    let known = || tracks.iter().filter(|scale| scale.range.is_some());
+    let centre = mean(known().map(|scale| scale.mean));
+    let spread =
+        mean(known().map(|scale| scale.deviation.powi(2) + (scale.mean - centre).powi(2))).sqrt();
+    let deviation =
+        if spread > 1e-12 * centre.abs() { spread } else { deviation_of_constant(centre) };
+    tracks.iter_mut().for_each(|scale| (scale.mean, scale.deviation) = (centre, deviation));
+}
+
+/// A track with no readings takes the median track's scale. A constant one keeps its own level,
+/// with the least deviation of the others, so that its forecasts stay close to that level.
+fn lend_scales(tracks: &mut [Scale]) {
+    let mut varying: Vec<Scale> =
+        tracks.iter().copied().filter(|scale| scale.deviation > 0.0).collect();
+    varying.sort_by(|a, b| a.slope(0.0).total_cmp(&b.slope(0.0)));
+    for scale in tracks.iter_mut().filter(|scale| scale.deviation == 0.0) {
+        *scale = match (scale.range, varying.get(varying.len() / 2)) {
+            (None, Some(&median)) => Scale { range: None, high: None, ..median },
+            (range, _) => {
+                let mean = range.map_or(0.0, |range| range[0]);
+                let deviation =
+                    varying.first().map_or(deviation_of_constant(mean), |least| least.slope(0.0));
+                Scale { knee: None, mean, deviation, ..*scale }
+            }
+        };
+    }
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Scaling {
+    pub readings: Variable,
+    pub past: Vec<Variable>,
+    pub future: Vec<Variable>,
+    /// The static attributes, scaled: [node, attribute]. A missing one is 0.
+    pub attributes: Vec<f64>,
+}
+
+impl Scaling {
+    pub fn fit(spec: &Spec, data: &Data, spans: &[Span]) -> Self {
+        let covariates = |all: &[Series]| {
+            all.iter().map(|series| Variable::fit(series, spans, ScalingKind::Node)).collect()
+        };
+        let scale = |column: &Vec<Option<f64>>| {
+            let mut scale =
+                [Scale::of(&mut column.iter().flatten().copied().collect::<Vec<_>>(), false)];
+            lend_scales(&mut scale);
+            scale[0]
+        };
+        let scales: Vec<Scale> = spec.attributes.iter().map(scale).collect();
+        let of_node = |node: usize| {
+            let columns = spec.attributes.iter().zip(&scales);
+            columns.map(move |(column, scale)| column[node].map_or(0.0, |value| scale.apply(value)))
+        };
+        Self {
+            readings: Variable::fit(&data.readings, spans, spec.model.scaling),
+            past: covariates(&data.past),
+            future: covariates(&data.future),
+            attributes: (0..spec.nodes).flat_map(of_node).collect(),
+        }
+    }
+
+    /// Whether it has a scale for everything that `spec` reads.
+    pub fn fits(&self, spec: &Spec) -> bool {
+        (spec.nodes > 0 && self.readings.tracks.len() == spec.nodes)
+            && (self.past.len(), self.future.len())
+                == (spec.past_covariates, spec.future_covariates)
+            && self.past.iter().chain(&self.future).all(|variable| !variable.tracks.is_empty())
+            && self.attributes.len() == spec.nodes * spec.attributes.len()
+    }
+}

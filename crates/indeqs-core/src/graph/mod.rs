@@ -1,0 +1,7 @@
+//! Operators that bring other nodes' values to a node.
+
+mod known;
+mod learned;
+
+pub use known::Graph;
+pub use learned::{learned_graph, times_dense};

@@ -1,0 +1,110 @@
+//! The head: from the encoder's last state and the window's features to one summary per row.
+
+use rand::Rng;
+
+use crate::graph::{Graph, learned_graph, times_dense};
+use crate::layer::{Layout, Linear, Slot, Table};
+use crate::ops::Activation::{Identity, Relu};
+use crate::ops::{Matrix, Placement, combine, multiply};
+use crate::random::Random;
+use crate::spec::{HeadMixing, Spec};
+
+/// Silences a random share of the head's units, in training.
+pub struct Dropout<'a> {
+    pub rate: f64,
+    pub random: &'a mut Random,
+}
+
+impl Dropout<'_> {
+    fn apply(&mut self, x: &Matrix) -> Matrix {
+        let [rows, columns] = x.dims();
+        let mut draws = vec![0; rows * columns];
+        self.random.fill_bytes(&mut draws);
+        let cut = (self.rate * 256.0) as u8;
+        let kept = 256.0 / (256.0 - f32::from(cut));
+        let mask: Vec<f32> =
+            draws.iter().map(|&draw| if draw < cut { 0.0 } else { kept }).collect();
+        multiply(x, &Placement::of(x).matrix(&mask, columns))
+    }
+}
+
+/// A residual layer in which nodes exchange narrow messages.
+struct Exchange {
+    send: Linear,
+    receive: Linear,
+    graph: Graph,
+    upstream: bool,
+    /// The embeddings of a learned graph's receivers and senders.
+    learned: Option<[Slot; 2]>,
+}
+
+impl Exchange {
+    fn new(layout: &mut Layout, spec: &Spec, graph: &Graph) -> Self {
+        let (model, message) = (&spec.model, spec.model.head.div_ceil(4));
+        let upstream = model.head_mixing != HeadMixing::Graph;
+        let learned = (model.head_mixing == HeadMixing::Learned).then(|| {
+            ["head.receivers", "head.senders"]
+                .map(|name| layout.parameter(name.into(), [spec.nodes, model.embedding], 1.0))
+        });
+        let parts = 1 + model.hops + usize::from(upstream) + usize::from(learned.is_some());
+        Self {
+            send: Linear::new(layout, "head.send", [model.head, message], Identity),
+            receive: Linear::new(layout, "head.receive", [parts * message, model.head], Relu),
+            graph: graph.clone(),
+            upstream,
+            learned,
+        }
+    }
+
+    fn apply(&self, table: &Table, x: &Matrix) -> Matrix {
+        let message = self.send.apply(table, [x]);
+        let mut parts = self.graph.powers(&message);
+        parts.extend(self.upstream.then(|| self.graph.against.times(&message)));
+        parts.extend(self.learned.map(|[receivers, senders]| {
+            times_dense(&learned_graph(table.matrix(receivers), table.matrix(senders)), &message)
+        }));
+        combine(&[(x, [1.0]), (&self.receive.apply(table, &parts), [1.0])])
+    }
+}
+
+pub struct Head {
+    input: Linear,
+    exchange: Option<Exchange>,
+    blocks: Vec<[Linear; 2]>,
+}
+
+impl Head {
+    pub fn new(layout: &mut Layout, spec: &Spec, graph: &Graph, inputs: usize) -> Self {
+        let width = spec.model.head;
+        let input = Linear::new(layout, "head.in", [inputs, width], Relu);
+        let exchange = (spec.model.head_mixing != HeadMixing::None)
+            .then(|| Exchange::new(layout, spec, graph));
+        let block = |index: usize| {
+            [("in", Relu), ("out", Identity)].map(|(name, activation)| {
+                Linear::new(layout, &format!("head.{index}.{name}"), [width, width], activation)
+            })
+        };
+        Self { input, exchange, blocks: (0..spec.model.head_blocks).map(block).collect() }
+    }
+
+    /// From `inputs` side by side to [rows, head].
+    pub fn apply<'a>(
+        &self,
+        table: &Table,
+        inputs: impl IntoIterator<Item = &'a Matrix>,
+        mut dropout: Option<Dropout>,
+    ) -> Matrix {
+        let mut x = self.input.apply(table, inputs);
+        if let Some(exchange) = &self.exchange {
+            x = exchange.apply(table, &x);
+        }
+        for [first, second] in &self.blocks {
+            let mut inner = first.apply(table, [&x]);
+            if let Some(dropout) = &mut dropout {
+                inner = dropout.apply(&inner);
+            }
+            x = second.apply_adding(table, [&inner], Some(&x));
+        }
+        x
+    }
+}

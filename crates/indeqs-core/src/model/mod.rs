@@ -1,0 +1,52 @@
+//! The network from a window to its forecasts, and a trained model around it.
+
+mod context;
+mod decoder;
+mod file;
+mod head;
+mod network;
+mod predict;
+mod readout;
+
+pub use file::FORMAT_VERSION;
+pub use head::Dropout;
+pub use network::Network;
+pub use predict::{Predictions, Predictor, shard_windows};
+pub use readout::{Readout, Request};
+use serde::Serialize;
+
+use crate::data::{KeptCurves, Scaling, history};
+use crate::score::Ridge;
+use crate::spec::Spec;
+
+/// Everything that forecasting needs besides recent readings.
+pub struct Model {
+    pub spec: Spec,
+    pub network: Network,
+    pub scaling: Scaling,
+    /// Every parameter's values, as the network's layout orders them.
+    pub weights: Vec<f32>,
+    /// What is added to each quantile, in scaled units: [horizon, quantiles].
+    pub calibration: Vec<f32>,
+    pub curves: Option<KeptCurves>,
+    pub ridge: Ridge,
+}
+
+#[derive(Serialize)]
+pub struct Description<'a> {
+    spec: &'a Spec,
+    parameters: usize,
+    ranges: Vec<Option<[f64; 2]>>,
+    history: usize,
+}
+
+impl Model {
+    pub fn describe(&self) -> Description<'_> {
+        Description {
+            spec: &self.spec,
+            parameters: self.weights.len(),
+            ranges: self.scaling.readings.tracks.iter().map(|scale| scale.range).collect(),
+            history: history(&self.spec, self.curves.as_ref()),
+        }
+    }
+}

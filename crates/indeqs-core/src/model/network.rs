@@ -1,0 +1,69 @@
+//! Encoder, head and decoder, joined.
+
+use std::sync::Arc;
+
+use super::context::Context;
+use super::decoder::Decoder;
+use super::head::{Dropout, Head};
+use crate::Result;
+use crate::data::{Inputs, Widths};
+use crate::field::Fields;
+use crate::gradient::Solver;
+use crate::graph::Graph;
+use crate::layer::{Layout, Linear, Table};
+use crate::ops::{Activation, Matrix};
+use crate::solve::Schedule;
+use crate::spec::Spec;
+
+pub struct Network {
+    pub layout: Layout,
+    initial: [Linear; 2],
+    context: Context,
+    fields: Arc<Fields>,
+    head: Option<Head>,
+    decoder: Decoder,
+}
+
+impl Network {
+    pub fn new(spec: &Spec) -> Self {
+        let (mut layout, graph, widths) = (Layout::default(), Graph::new(spec), Widths::of(spec));
+        let hidden = spec.model.hidden;
+        let initial = ["initial_h", "initial_z"].map(|name| {
+            Linear::new(&mut layout, name, [widths.path, hidden], Activation::Identity)
+        });
+        let context = Context::new(&mut layout, spec, &widths);
+        let fields = Arc::new(Fields::new(&mut layout, spec, &graph, widths.path, context.width));
+        let inputs = 2 * hidden + widths.features + context.width;
+        let head = (spec.model.head > 0).then(|| Head::new(&mut layout, spec, &graph, inputs));
+        let summary = if head.is_some() { spec.model.head } else { hidden };
+        let decoder = Decoder::new(&mut layout, spec, &graph, summary, widths.future);
+        Self { layout, initial, context, fields, head, decoder }
+    }
+
+    /// The outputs at each of `leads`: [leads × rows, outputs], or for `conv`, which always gives
+    /// every whole lead, [rows × horizon, outputs].
+    pub fn forecast(
+        &self,
+        (table, solver): (&Table, &Solver),
+        inputs: &Inputs,
+        leads: &[f64],
+        dropout: Option<Dropout>,
+    ) -> Result<Matrix> {
+        let rows = inputs.start.dims()[0];
+        let context = self.context.apply(table, inputs);
+        let initial =
+            self.initial.iter().map(|layer| layer.apply(table, [&inputs.start])).collect();
+        let equation = self.fields.equation(table, &inputs.control, &context);
+        let schedule = Schedule::to_end(inputs.lengths.clone(), inputs.windows);
+        let end = solver.solve(equation, schedule, initial)?;
+        let part = |index: usize| end.clone().narrow(0, index * rows, rows);
+        let summary = match &self.head {
+            None => part(1),
+            Some(head) => {
+                let state = [part(0), part(1)];
+                head.apply(table, state.iter().chain(&inputs.features).chain(&context), dropout)
+            }
+        };
+        self.decoder.apply((table, solver), &summary, inputs, leads)
+    }
+}

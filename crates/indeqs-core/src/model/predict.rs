@@ -1,0 +1,160 @@
+//! Forecasts in the user's units.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Model, Readout, Request};
+use crate::data::{Data, Latest, Seasonal, Targets, Windows};
+use crate::gradient::Solver;
+use crate::job::Cancel;
+use crate::layer::Table;
+use crate::ops::{Placement, read};
+use crate::solve::Statistics;
+use crate::spec::{DecoderKind, Inner, Spec};
+use crate::{Error, Result};
+
+/// How many windows make a shard whose matrices stay in cache.
+pub fn shard_windows(spec: &Spec) -> usize {
+    // Adaptive mixing reads a matrix per node, which takes more windows to pay for.
+    let rows = if spec.model.inner == Inner::Adaptive { 1024 } else { 768 };
+    (rows / spec.nodes).max(1)
+}
+
+pub struct Predictor<'a> {
+    pub model: &'a Model,
+    pub windows: Windows<'a>,
+    table: Table,
+    cancel: &'a Cancel,
+}
+
+/// Forecasts for some requests.
+pub struct Predictions {
+    /// [requests, outputs], scaled, before calibration.
+    pub scaled: Vec<f64>,
+    /// [requests, outputs], in the user's units.
+    pub values: Vec<f64>,
+    pub statistics: Statistics,
+}
+
+impl Model {
+    /// The seasonal curves that forecasts from these origins read.
+    pub fn seasonal(&self, data: &Data, origins: Range<usize>) -> Option<Seasonal> {
+        self.spec.model.seasonal.then(|| Seasonal::new(&self.spec, &self.scaling, data, origins))
+    }
+}
+
+impl<'a> Predictor<'a> {
+    pub fn new(
+        model: &'a Model,
+        data: &'a Data,
+        seasonal: Option<&'a Seasonal>,
+        cancel: &'a Cancel,
+    ) -> Self {
+        Self::with_weights(model, &model.weights, (data, seasonal), cancel)
+    }
+
+    pub fn with_weights(
+        model: &'a Model,
+        weights: &[f32],
+        (data, seasonal): (&'a Data, Option<&'a Seasonal>),
+        cancel: &'a Cancel,
+    ) -> Self {
+        let (spec, scaling, kept) = (&model.spec, &model.scaling, model.curves.as_ref());
+        let table = model.network.layout.upload(weights, &Placement::cpu());
+        Self { model, windows: Windows { spec, scaling, data, seasonal, kept }, table, cancel }
+    }
+
+    /// Every node at each of `leads`, which increase: the requests run by node, then by lead.
+    pub fn forecast(&self, origin: usize, leads: &[f64]) -> Result<Predictions> {
+        let spec = &self.model.spec;
+        let of_node = |row| leads.iter().map(move |&lead| Request { row, lead });
+        let requests: Vec<_> = (0..spec.nodes).flat_map(of_node).collect();
+        let saves = match spec.model.decoder {
+            DecoderKind::Conv => Readout::covering(spec, &requests),
+            _ => leads.to_vec(),
+        };
+        self.predict(&[origin], saves, &requests)
+    }
+
+    /// Forecasts every target of `origins`, shard by shard on all threads. What `digest` makes of
+    /// each shard goes to `gather` in order.
+    pub fn hindcast<T: Send>(
+        &self,
+        origins: &[usize],
+        digest: impl Fn(&[usize], Targets, Predictions) -> T + Sync,
+        mut gather: impl FnMut(T),
+    ) -> Result<()> {
+        let size = shard_windows(&self.model.spec);
+        let shard = |origins: &[usize]| {
+            let targets = self.windows.targets(origins);
+            if targets.actual.is_empty() {
+                return Ok(None);
+            }
+            let leads = Readout::covering(&self.model.spec, &targets.requests);
+            let predictions = self.predict(origins, leads, &targets.requests)?;
+            Ok(Some(digest(origins, targets, predictions)))
+        };
+        for round in origins.chunks(size * 16 * rayon::current_num_threads()) {
+            let digests: Vec<Option<T>> =
+                round.par_chunks(size).map(shard).collect::<Result<_>>()?;
+            digests.into_iter().flatten().for_each(&mut gather);
+        }
+        Ok(())
+    }
+
+    fn predict(
+        &self,
+        origins: &[usize],
+        leads: Vec<f64>,
+        requests: &[Request],
+    ) -> Result<Predictions> {
+        let Model { spec, scaling, network, .. } = self.model;
+        let reach = leads[leads.len() - 1].ceil() as usize;
+        let (inputs, latest) = self.windows.inputs(origins, reach, &Placement::cpu(), None);
+        let readout = Readout::new(spec, scaling, leads, requests, &latest);
+        let solver = Solver::new(spec.solver, self.cancel);
+        let outputs = network.forecast((&self.table, &solver), &inputs, &readout.leads, None)?;
+
+        let mut scaled = read::<f64>(readout.apply(&outputs));
+        let mut values = Vec::with_capacity(scaled.len());
+        let forecasts = scaled.chunks_exact_mut(spec.outputs()).zip(&readout.bases);
+        for ((outputs, base), request) in forecasts.zip(requests) {
+            outputs.iter_mut().for_each(|output| *output += base);
+            let (node, start) = (request.row / origins.len(), values.len());
+            values.extend_from_slice(outputs);
+            if !self.finish(&mut values[start..], node, request.lead, &latest[request.row]) {
+                return Err(Error::ForecastNotFinite {
+                    node,
+                    origin: origins[request.row % origins.len()],
+                });
+            }
+        }
+        Ok(Predictions { scaled, values, statistics: solver.outcome()? })
+    }
+
+    /// Calibrates, orders and unscales one forecast with its quantiles. False if any is not finite.
+    fn finish(&self, outputs: &mut [f64], node: usize, lead: f64, latest: &Latest) -> bool {
+        let Model { spec, calibration, scaling, .. } = self.model;
+        if !outputs.iter().all(|output| output.is_finite()) {
+            return false;
+        }
+        let (point, quantiles) = outputs.split_first_mut().expect("a point forecast");
+        let step = (lead.ceil() as usize).min(spec.horizon) - 1;
+        let shifts = &calibration[step * quantiles.len()..];
+        for ((quantile, &level), &shift) in quantiles.iter_mut().zip(&spec.quantiles).zip(shifts) {
+            let value = *quantile + f64::from(shift);
+            *quantile = match level {
+                ..0.5 => value.min(*point),
+                0.5 => value,
+                _ => value.max(*point),
+            };
+        }
+        quantiles.sort_by(f64::total_cmp);
+        let scale = scaling.readings.of(node);
+        let floor =
+            if scale.is_non_negative() && !latest.negative { 0.0 } else { f64::NEG_INFINITY };
+        outputs.iter_mut().for_each(|output| *output = scale.restore(*output).max(floor));
+        outputs.iter().all(|output| output.is_finite())
+    }
+}

@@ -1,0 +1,88 @@
+//! From a decoder's outputs at a few leads to a forecast for each target, at the target's own time.
+
+use crate::data::{Latest, Scaling};
+use crate::ops::{Matrix, Sparse};
+use crate::spec::{DecoderKind, Spec};
+
+/// A forecast that is wanted.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub row: usize,
+    /// In steps after the origin.
+    pub lead: f64,
+}
+
+pub struct Readout {
+    /// The leads to ask the decoder for.
+    pub leads: Vec<f64>,
+    /// Per request, the scaled value that the network's share is added to.
+    pub bases: Vec<f64>,
+    picker: Sparse,
+}
+
+impl Readout {
+    /// The leads that serve any request within the horizon, however many different ones there are.
+    ///
+    /// Between steps, `conv` is read off a straight line. A continuous decoder is read off the cubic
+    /// through thirds of a step, which is exactly the dense output of one fixed step.
+    pub fn covering(spec: &Spec, requests: &[Request]) -> Vec<f64> {
+        if spec.model.decoder == DecoderKind::Conv || requests.iter().all(|r| r.lead.fract() == 0.0)
+        {
+            (1..=spec.horizon).map(|lead| lead as f64).collect()
+        } else {
+            (0..=3 * spec.horizon).map(|third| third as f64 / 3.0).collect()
+        }
+    }
+
+    /// `leads` holds every request's lead, or comes from [`Self::covering`].
+    pub fn new(
+        spec: &Spec,
+        scaling: &Scaling,
+        leads: Vec<f64>,
+        requests: &[Request],
+        latest: &[Latest],
+    ) -> Self {
+        let (rows, discrete) = (latest.len(), spec.model.decoder == DecoderKind::Conv);
+        // With a head, the network gives the change from the last reading, in units of a usual change.
+        let relative = spec.model.head > 0;
+        let unit = if relative { scaling.readings.gain.recip() } else { 1.0 };
+        let (mut entries, mut bases) =
+            (Vec::with_capacity(requests.len()), Vec::with_capacity(requests.len()));
+        for (index, &Request { row, lead }) in requests.iter().enumerate() {
+            let mut add = |save: usize, weight: f64| {
+                let place = if discrete { row * leads.len() + save } else { save * rows + row };
+                entries.push((index, place, weight * unit));
+            };
+            let last = latest[row].value;
+            let mut base = if relative { last } else { 0.0 };
+            let later = leads.partition_point(|&save| save < lead);
+            if leads[later] == lead {
+                add(later, 1.0);
+            } else if discrete {
+                let share = lead.fract();
+                add(later, share);
+                match later {
+                    0 => base = share * base + (1.0 - share) * last,
+                    _ => add(later - 1, 1.0 - share),
+                }
+            } else {
+                let first = (later - 1) / 3 * 3;
+                for save in first..first + 4 {
+                    let others = (first..first + 4).filter(|&other| other != save);
+                    add(
+                        save,
+                        others.map(|o| (lead - leads[o]) / (leads[save] - leads[o])).product(),
+                    );
+                }
+            }
+            bases.push(base);
+        }
+        let picker = Sparse::new([requests.len(), rows * leads.len()], entries.iter().copied());
+        Self { leads, bases, picker }
+    }
+
+    /// Each request's scaled forecasts less its base: [requests, outputs].
+    pub fn apply(&self, outputs: &Matrix) -> Matrix {
+        self.picker.times(outputs)
+    }
+}

@@ -1,0 +1,25 @@
+//! Random streams that depend only on the seed and on what they are for, never on earlier draws.
+
+use rand::SeedableRng;
+
+pub type Random = rand::rngs::ChaCha8Rng;
+
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Weights,
+    Order { epoch: u64 },
+    Shard { update: u64, shard: u64 },
+    Network,
+    Pulses { node: u64 },
+}
+
+pub fn stream(seed: u64, purpose: Purpose) -> Random {
+    let words = match purpose {
+        Purpose::Weights => [seed, 0, 0, 0],
+        Purpose::Order { epoch } => [seed, 1, epoch, 0],
+        Purpose::Shard { update, shard } => [seed, 2, update, shard],
+        Purpose::Network => [seed, 3, 0, 0],
+        Purpose::Pulses { node } => [seed, 4, node, 0],
+    };
+    Random::from_seed(bytemuck::cast(words.map(u64::to_le)))
+}

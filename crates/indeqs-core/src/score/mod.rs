@@ -1,0 +1,8 @@
+//! Scoring a model beside simple baselines.
+
+mod evaluate;
+mod ridge;
+mod tally;
+
+pub use evaluate::{Evaluation, Hindcast, evaluate, hindcast};
+pub use ridge::Ridge;

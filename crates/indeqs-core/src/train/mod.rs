@@ -1,0 +1,77 @@
+//! Training: from a dataset and a configuration to a model.
+
+mod batch;
+mod budget;
+mod loss;
+mod optimiser;
+mod order;
+mod run;
+mod validate;
+
+use std::time::Instant;
+
+pub use batch::Batches;
+pub use run::{Progress, Report};
+
+use crate::data::{Data, Scaling, Seasonal, Windows};
+use crate::job::Cancel;
+use crate::model::{Model, Network};
+use crate::score::Ridge;
+use crate::spec::{Span, Spec, TrainingSpec, origins_in};
+use crate::{Error, Result};
+
+/// The origins in `spans` that have a reading to forecast.
+fn origins_with_targets(spec: &Spec, data: &Data, spans: &[Span]) -> Vec<usize> {
+    let mut reported = vec![false; data.steps];
+    for &(from, to) in spans {
+        for node in 0..spec.nodes {
+            let readings =
+                data.readings.track(node).between(from as f64, to as f64 - 1.0).readings();
+            readings.for_each(|(time, _)| reported[time.ceil() as usize] = true);
+        }
+    }
+    let origins = spans.iter().flat_map(|&span| origins_in(spec, span));
+    origins.filter(|&origin| reported[origin + 1..=origin + spec.horizon].contains(&true)).collect()
+}
+
+/// Trains on the current thread pool. A run that is cancelled after its first update still gives
+/// its best model so far.
+pub fn train(
+    spec: Spec,
+    data: &Data,
+    training: &TrainingSpec,
+    cancel: &Cancel,
+    on_progress: impl FnMut(Progress),
+) -> Result<(Model, Report)> {
+    let started = Instant::now();
+    let origins = [&training.train, &training.validation]
+        .map(|spans| origins_with_targets(&spec, data, spans));
+    if origins[0].is_empty() {
+        return Err(Error::NoTrainingData {});
+    }
+    let scaling = Scaling::fit(&spec, data, &training.train);
+    let end =
+        training.train.iter().chain(&training.validation).map(|span| span.1).max().unwrap_or(0);
+    let seasonal = spec.model.seasonal.then(|| Seasonal::new(&spec, &scaling, data, 0..end));
+    let windows =
+        Windows { spec: &spec, scaling: &scaling, data, seasonal: seasonal.as_ref(), kept: None };
+    let network = Network::new(&spec);
+    let mut model = Model {
+        ridge: Ridge::fit(&windows, [&origins[0], &origins[1]], cancel)?,
+        curves: seasonal.as_ref().map(|seasonal| seasonal.keep(&data.clock, end - 1)),
+        weights: network.layout.initial_values(training.seed),
+        calibration: vec![0.0; spec.horizon * spec.quantiles.len()],
+        network,
+        scaling,
+        spec,
+    };
+
+    let sources = (data, seasonal.as_ref());
+    let batches = Batches::new(&model, sources, training, cancel);
+    let validation = validate::Validation::new(&model, sources, &origins[1]);
+    let (weights, report) = run::run(&batches, &validation, &origins[0], started, on_progress)?;
+    // A model without calibration would be wrong, so a cancelled run still gets one, from few windows.
+    let calibration = validation.calibrate(&weights, cancel.check().is_err())?;
+    (model.weights, model.calibration) = (weights, calibration);
+    Ok((model, report))
+}

@@ -1,0 +1,79 @@
+//! What the validation split is for: choosing weights, and calibrating quantiles.
+
+use crate::Result;
+use crate::data::{Data, Seasonal, Targets, spread};
+use crate::job::Cancel;
+use crate::model::{Model, Predictions, Predictor};
+
+/// A check reads about this many rows, of evenly spread windows.
+const ROWS: usize = 150_000;
+/// What a cancelled run calibrates on, to end promptly.
+const HURRIED_ROWS: usize = 8_000;
+
+pub struct Validation<'a> {
+    model: &'a Model,
+    sources: (&'a Data, Option<&'a Seasonal>),
+    pub available: usize,
+    pub origins: Vec<usize>,
+}
+
+impl<'a> Validation<'a> {
+    pub fn new(
+        model: &'a Model,
+        sources: (&'a Data, Option<&'a Seasonal>),
+        origins: &[usize],
+    ) -> Self {
+        let most = (ROWS / model.spec.nodes).clamp(4, 2000);
+        Self { model, sources, available: origins.len(), origins: spread(origins, most) }
+    }
+
+    /// The MAE in the user's units; None if there is no window.
+    pub fn error(&self, weights: &[f32], cancel: &Cancel) -> Result<Option<f64>> {
+        let digest = |_: &[usize], targets: Targets, predictions: Predictions| {
+            let forecasts = predictions.values.iter().step_by(self.model.spec.outputs());
+            let errors =
+                forecasts.zip(&targets.actual).map(|(forecast, actual)| (forecast - actual).abs());
+            (errors.sum::<f64>(), targets.actual.len())
+        };
+        let (mut sum, mut count) = (0.0, 0);
+        let predictor = Predictor::with_weights(self.model, weights, self.sources, cancel);
+        predictor.hindcast(&self.origins, digest, |part| {
+            (sum, count) = (sum + part.0, count + part.1)
+        })?;
+        Ok((count > 0).then(|| sum / count as f64))
+    }
+
+    /// Per lead and quantile, the shift that puts the right share of validation targets below it.
+    pub fn calibrate(&self, weights: &[f32], hurried: bool) -> Result<Vec<f32>> {
+        let Model { spec, scaling, .. } = self.model;
+        let levels = spec.quantiles.len();
+        if levels == 0 {
+            return Ok(vec![]);
+        }
+        let mut misses = vec![Vec::new(); spec.horizon * levels];
+        let origins = spread(
+            &self.origins,
+            if hurried { HURRIED_ROWS.div_ceil(spec.nodes) } else { usize::MAX },
+        );
+        Predictor::with_weights(self.model, weights, self.sources, &Cancel::default()).hindcast(
+            &origins,
+            |origins, targets, predictions| (origins.len(), targets, predictions.scaled),
+            |(windows, targets, scaled)| {
+                let pairs = targets.requests.iter().zip(targets.actual);
+                for ((request, actual), outputs) in pairs.zip(scaled.chunks_exact(1 + levels)) {
+                    let actual = scaling.readings.of(request.row / windows).apply(actual);
+                    let own = &mut misses[(request.lead.ceil() as usize - 1) * levels..];
+                    own.iter_mut()
+                        .zip(&outputs[1..])
+                        .for_each(|(all, quantile)| all.push((actual - quantile) as f32));
+                }
+            },
+        )?;
+        let shift =
+            |(mut misses, level): (Vec<f32>, &f64)| match (level * misses.len() as f64) as usize {
+                _ if misses.is_empty() => 0.0,
+                rank => *misses.select_nth_unstable_by(rank, f32::total_cmp).1,
+            };
+        Ok(misses.into_iter().zip(spec.quantiles.iter().cycle()).map(shift).collect())
+    }
+}

@@ -1,0 +1,101 @@
+//! Running work off the event loop, and turning its failures and panics into JavaScript errors.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Once};
+
+use indeqs_core::{Error, Result};
+use napi::Env;
+use napi::bindgen_prelude::{Object, ToNapiValue};
+use napi_derive::napi;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+#[napi]
+#[derive(Default)]
+pub struct Cancel {
+    pub(crate) flag: indeqs_core::job::Cancel,
+}
+
+#[napi]
+impl Cancel {
+    #[napi(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[napi]
+    pub fn cancel(&self) {
+        self.flag.raise();
+    }
+}
+
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("plain data")
+}
+
+pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| Error::Internal { reason: error.to_string() })
+}
+
+/// An error whose message is the failure's code, message and details, as JSON.
+fn failure(error: Error) -> napi::Error {
+    let mut json = serde_json::to_value(&error).expect("plain data");
+    json["message"] = error.to_string().into();
+    napi::Error::from_reason(json.to_string())
+}
+
+/// Runs `work`, and gives a panic as an error like any other.
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> napi::Result<T> {
+    // The hook belongs to this library's own copy of the standard library, not to the process.
+    static SILENCE: Once = Once::new();
+    SILENCE.call_once(|| std::panic::set_hook(Box::new(|_| {})));
+    let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(Error::Internal { reason: text.unwrap_or("a panic").into() })
+    });
+    outcome.map_err(failure)
+}
+
+/// A promise of `work`'s result. It runs on `threads` threads of its own, not on libuv's four, which
+/// a few training runs would fill. `convert` runs on the event loop.
+pub fn spawn<T: Send + 'static, J: ToNapiValue + 'static>(
+    env: &Env,
+    threads: u32,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+    convert: impl FnOnce(Env, T) -> napi::Result<J> + Send + 'static,
+) -> napi::Result<Object<'_>> {
+    let pool = indeqs_core::job::threads(threads as usize).map_err(failure)?;
+    let (deferred, promise) = env.create_deferred()?;
+    // The pool's threads end once their work has.
+    pool.spawn(move || {
+        let outcome = guarded(work);
+        deferred.resolve(move |env| convert(env, outcome?));
+    });
+    Ok(promise)
+}
+
+/// Native memory that JavaScript may release early. Running jobs keep their own reference.
+pub struct Held<T> {
+    value: Option<Arc<T>>,
+    bytes: i64,
+}
+
+impl<T> Held<T> {
+    /// Tells the garbage collector about `bytes`, so that it knows what a small handle costs.
+    pub fn new(env: &Env, value: T, bytes: usize) -> napi::Result<Self> {
+        env.adjust_external_memory(bytes as i64)?;
+        Ok(Self { value: Some(Arc::new(value)), bytes: bytes as i64 })
+    }
+
+    pub fn get(&self) -> napi::Result<Arc<T>> {
+        self.value.clone().ok_or_else(|| failure(Error::Closed {}))
+    }
+
+    pub fn release(&mut self, env: &Env) -> napi::Result<()> {
+        if self.value.take().is_some() {
+            env.adjust_external_memory(-self.bytes)?;
+        }
+        Ok(())
+    }
+}
