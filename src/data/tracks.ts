@@ -80,7 +80,12 @@ export function pickTracks(series: NativeSeries, picks: number[]): NativeSeries 
 export class NumberList {
   /** How many numbers it holds. */
   length = 0;
-  private buffer = new Float64Array(1024);
+  private buffer: Float64Array;
+
+  /** Room for `expected` numbers saves copying, and takes no memory until it is filled. */
+  constructor(expected = 0) {
+    this.buffer = new Float64Array(Math.min(Math.ceil(expected), 1 << 25) + 16);
+  }
 
   /** Adds a number at the end. */
   push(value: number): void {

@@ -32,7 +32,7 @@ export async function readArray(
   const shape = { place, nodes, values, rowStride: nodes.length, columnStride: 1 };
   const { times } = source;
   if (!times) return { ...shape, ...countRows(rows) };
-  const column = new TimeColumn(place, options);
+  const column = new TimeColumn(place, options, rows);
   await inBlocks(rows, 10, (from, to) => {
     for (let row = from; row < to; row++) column.add(times[row], row + 1);
   });

@@ -37,7 +37,7 @@ export async function readAttributes(
       `two columns are named ${quote(repeated)}.`,
     );
   }
-  const columns = new ValueColumns(place, header.cells, indices, numbers);
+  const columns = new ValueColumns(table, header.cells, indices, numbers);
   const rows = new Map<string, { start: number; line: number }>();
   await scanBody(table, header, Math.max(idColumn, indices.at(-1) ?? 0) + 1, (cells, line) => {
     const node = nodeId(clean(cells[idColumn]));

@@ -15,10 +15,15 @@ import { textColumnsWarning, ValueColumns } from "./value-columns.js";
 /** Numbers the ids of a long table as they appear. */
 class NodeColumn {
   readonly ids: string[] = [];
-  readonly rows = new NumberList();
+  readonly rows: NumberList;
   private readonly indices = new Map<string, number>();
 
-  constructor(private readonly place: Place) {}
+  constructor(
+    private readonly place: Place,
+    expectedRows: number,
+  ) {
+    this.rows = new NumberList(expectedRows);
+  }
 
   add(cell: string, line: number): void {
     this.rows.push(this.indices.get(cell) ?? this.register(cell, line));
@@ -62,14 +67,14 @@ export async function readSeriesTable(
 ): Promise<{ block: Block; warnings: Warning[] } | undefined> {
   const layout = findLayout(table, options);
   if (!layout) return undefined;
-  const { place } = table;
+  const { place, expectedRows } = table;
   const { header, headerEnd, time, clock, node, issued, filter } = layout;
   checkLimit("nodes", layout.values.length, `${place.file}: nodes`);
-  const times = new TimeColumn(place, options);
-  const issues = new TimeColumn(place, options);
-  const nodes = new NodeColumn(place);
-  const columns = new ValueColumns(place, header.cells, layout.values, numbers);
-  const lines = new NumberList();
+  const times = new TimeColumn(place, options, expectedRows);
+  const issues = new TimeColumn(place, options, issued < 0 ? 0 : expectedRows);
+  const nodes = new NodeColumn(place, node < 0 ? 0 : expectedRows);
+  const columns = new ValueColumns(table, header.cells, layout.values, numbers);
+  const lines = new NumberList(expectedRows);
   const read = [
     time,
     clock,

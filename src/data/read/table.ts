@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
 import Papa from "papaparse";
 import { IndeqsError } from "../../errors.js";
 import { checkLimit } from "../limits.js";
@@ -26,6 +27,8 @@ export interface Table {
   delimiter?: string;
   /** The first rows, in which the header lies. */
   head: HeadRow[];
+  /** A generous estimate of the number of rows. */
+  expectedRows: number;
   /** Visits every row, those of the head too. It can be called once. */
   scan(visit: Visitor): Promise<void>;
 }
@@ -148,7 +151,8 @@ async function csvTable(file: string, pieces: AsyncGenerator<string, void>): Pro
     }
     if (text !== "") throw badQuotes();
   };
-  return { place: { file }, delimiter, head, scan };
+  const expectedRows = (1.25 * (await stat(file)).size * text.split("\n").length) / text.length;
+  return { place: { file }, delimiter, head, expectedRows, scan };
 }
 
 function rowsTable(rows: Row[], name: string): Table {
@@ -162,6 +166,7 @@ function rowsTable(rows: Row[], name: string): Table {
   return {
     place: { file: name, rows: true },
     head: rows.length > 0 ? [{ cells: header.map(clean), line: 0 }, ...head] : [],
+    expectedRows: rows.length,
     scan: (visit) =>
       inBlocks(rows.length, 10 * header.length, (from, to) => {
         for (let index = from; index < to; index++) {

@@ -3,6 +3,7 @@ import { checkLimit } from "../limits.js";
 import { listNames, type Place } from "../place.js";
 import { NumberList } from "../tracks.js";
 import { notANumber, type NumberReader, TEXT } from "./numbers.js";
+import type { Table } from "./table.js";
 
 /** The warning for columns that hold only text. */
 export function textColumnsWarning({ file }: Place, columns: string[]): Warning {
@@ -13,17 +14,20 @@ export function textColumnsWarning({ file }: Place, columns: string[]): Warning 
 /** Reads columns of numbers. Text is an error in a column that also has a number. */
 export class ValueColumns {
   /** [row, column], with NaN for missing cells and text. */
-  readonly values = new NumberList();
+  readonly values: NumberList;
+  private readonly place: Place;
   private readonly subject: string;
   private readonly hasNumber: Uint8Array;
   private readonly firstText: (IndeqsError | undefined)[];
 
   constructor(
-    private readonly place: Place,
+    { place, expectedRows }: Table,
     private readonly names: string[],
     private readonly columns: number[],
     private readonly numbers: NumberReader,
   ) {
+    this.place = place;
+    this.values = new NumberList(expectedRows * columns.length);
     this.subject = `${place.file}: values`;
     this.hasNumber = new Uint8Array(columns.length);
     this.firstText = columns.map(() => undefined);

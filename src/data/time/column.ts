@@ -27,7 +27,7 @@ const NUMERIC_FORMATS = ["epoch-seconds", "epoch-milliseconds", "spreadsheet"];
 /** Reads the cells of one time column. Its first cell decides between numbers and calendar times. */
 export class TimeColumn {
   private readonly zone: Zone;
-  private readonly times = new NumberList();
+  private readonly times: NumberList;
   private readonly stamp: Stamp = { wall: 0.5, offset: NaN, timed: false };
   /** Cells that wait for a later one to show whether the day or the month comes first. */
   private waiting: { index: number; text: string; line: number }[] = [];
@@ -41,7 +41,9 @@ export class TimeColumn {
   constructor(
     private readonly place: Place,
     options: ReadingOptions,
+    expectedRows = 0,
   ) {
+    this.times = new NumberList(expectedRows);
     this.zone = zoneNamed(options.timezone);
     this.format = options.timeFormat;
   }
