@@ -1,0 +1,17 @@
+// Bundles the compiled command line into dist/bin, because Node takes longer to find and load its
+// hundreds of small modules than a forecast takes. Run it after tsc.
+import { build } from "vite";
+
+await build({
+  configFile: false,
+  logLevel: "warn",
+  ssr: { noExternal: true },
+  build: {
+    ssr: "dist/cli/main.js",
+    target: "node20",
+    // As deep as dist/native and dist/cli, so that paths relative to a module still hold.
+    outDir: "dist/bin",
+    rolldownOptions: { output: { entryFileNames: "indeqs.js", chunkFileNames: "[name].js" } },
+    license: { fileName: "licenses.md" },
+  },
+});
