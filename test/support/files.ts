@@ -29,7 +29,7 @@ export function workspace() {
     return { child, done };
   };
   const start = (line, env = {}) =>
-    node([join(ROOT, "dist/cli/main.js"), ...line.split(" ").filter(Boolean)], env);
+    node([join(ROOT, "dist/bin/indeqs.js"), ...line.split(" ").filter(Boolean)], env);
 
   return {
     folder,

@@ -1,0 +1,67 @@
+import { mkdirSync, readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { writeAtomically } from "../../src/files.js";
+import { loadModel } from "../../src/index.js";
+import { expectError } from "../support/expect.js";
+import { withMetadata, workspace } from "../support/files.js";
+import { network, PRESETS, quickModel } from "../support/network.js";
+
+const { path, read, write, bytesOf } = workspace();
+const bytes = await bytesOf(await quickModel());
+
+test.each(PRESETS)("a loaded model equals the one that was saved, %s preset", async (preset) => {
+  const data = await network({ to: 24 * 25 });
+  const model = await quickModel(preset, { quantiles: [0.1, 0.9] }, data);
+  const loaded = await loadModel(write("copy.safetensors", await bytesOf(model)));
+  expect(loaded.info).toEqual(model.info);
+  expect(await loaded.forecast(data)).toEqual(await model.forecast(data));
+  expect(await loaded.evaluate(data)).toEqual(await model.evaluate(data));
+});
+
+const editNote = (name, change) =>
+  withMetadata(
+    bytes,
+    (metadata) => (metadata[name] = JSON.stringify(change(JSON.parse(metadata[name])))),
+  );
+
+test.each([
+  ["empty", Buffer.alloc(0)],
+  ["truncated", bytes.subarray(0, bytes.length - 9)],
+  ["foreign", Buffer.from("time,a\n0,1\n")],
+  ["without its splits", withMetadata(bytes, (metadata) => delete metadata.splits)],
+  ["with a node too few", editNote("dataset", (note) => ({ ...note, nodes: note.nodes.slice(1) }))],
+  ["with another horizon", editNote("configuration", (note) => ({ ...note, horizon: 9 }))],
+  [
+    "with a step of zero",
+    editNote("dataset", (note) => ({
+      ...note,
+      grid: { ...note.grid, step: { unit: "day", size: 0 } },
+    })),
+  ],
+])("a file that is %s is refused by name", async (_, content) => {
+  await expectError(
+    loadModel(write("bad.safetensors", content)),
+    "MODEL_FILE_INVALID",
+    /bad\.safetensors/,
+  );
+});
+
+test("a file from a later version is refused as too new", async () => {
+  const later = withMetadata(bytes, (metadata) => (metadata.formatVersion = "99"));
+  await expectError(loadModel(write("later.safetensors", later)), "MODEL_FILE_TOO_NEW");
+});
+
+test("a write that fails half way leaves the old file, and nothing beside it", async () => {
+  mkdirSync(path("out"));
+  function* failing() {
+    yield "half";
+    throw new Error("no space left");
+  }
+  await expectError(
+    writeAtomically(write("out/kept.csv", "whole"), failing()),
+    "WRITE_FAILED",
+    /no space left/,
+  );
+  expect([read("out/kept.csv"), readdirSync(path("out"))]).toEqual(["whole", ["kept.csv"]]);
+  await expectError(writeAtomically(path("out"), ["text"]), "OUTPUT_UNWRITABLE");
+});
