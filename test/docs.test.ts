@@ -1,0 +1,62 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { program } from "../src/cli/program.js";
+import { IndeqsError } from "../src/index.js";
+import { configurationPage } from "./support/configuration-page.js";
+import { ROOT, workspace } from "./support/files.js";
+import { EDGES, iso, rows } from "./support/network.js";
+
+const { node, write } = workspace();
+const source = (...path) => readFileSync(join(ROOT, ...path), "utf8");
+const captures = (text, pattern) => Array.from(text.matchAll(pattern), ([, capture]) => capture);
+const listedCodes = (text) => captures(text, /^\| `([A-Z_]+)` \|/gm);
+
+/** Constants in capitals that are not codes of indeqs. */
+const NOT_CODES = ["EPIPE", "SIGINT"];
+
+test("configuration.md is what the schema says; `npm run docs` updates it", async () => {
+  await expect(configurationPage()).toMatchFileSnapshot("../docs/configuration.md");
+});
+
+test("errors.md lists exactly the codes in the source", () => {
+  const typescript = readdirSync(join(ROOT, "src"), { recursive: true })
+    .filter((name) => name.endsWith(".ts"))
+    .flatMap((name) => captures(source("src", name), /"([A-Z][A-Z_]{4,})"/g));
+  const rust = captures(source("crates/indeqs-core/src/error.rs"), /^ {4}([A-Z]\w+) \{/gm).map(
+    (variant) => variant.replace(/\B[A-Z]/g, "_$&").toUpperCase(),
+  );
+  expect(new Set([...listedCodes(source("docs/errors.md")), ...NOT_CODES])).toEqual(
+    new Set([...typescript, ...rust]),
+  );
+});
+
+test("errors.md says rightly which errors are in the input", () => {
+  const [, input, other] = source("docs/errors.md").split(/^## /m).map(listedCodes);
+  const isInput = (code) => new IndeqsError(code, "").isInputError;
+  expect([...input, ...other].filter(isInput)).toEqual(input);
+});
+
+test("command-line.md names every command and flag", () => {
+  const page = source("docs/command-line.md");
+  const names = program.commands.flatMap((command) => [
+    `indeqs ${command.name()}`,
+    ...command.options.map(({ long }) => long),
+  ]);
+  expect(names.filter((name) => !new RegExp(`\`${name}[ \`]`).test(page))).toEqual([]);
+});
+
+test("the examples of api.md run", async () => {
+  const time = (step) => iso(24 * step).slice(0, 10);
+  write("discharge.csv", rows({ time }));
+  write("recent.csv", rows({ from: 200, to: 220, time }));
+  write("edges.csv", [["from", "to"], ...EDGES]);
+  const script = captures(source("docs/api.md"), /```ts\n([^]*?)```/g)
+    .join("")
+    .replaceAll('"indeqs"', `"${pathToFileURL(join(ROOT, "dist/index.js"))}"`);
+  expect(await node([write("examples.mjs", script)]).done).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/It needs 14 steps[^]*\[ 4 \] \[ 2 \]/),
+  });
+});
