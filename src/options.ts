@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { z } from "zod";
-import { invalidOption } from "./data/options.js";
+import { parseWith } from "./data/options.js";
 import { IndeqsError } from "./errors.js";
 
 /** Where a job runs. */
@@ -28,13 +28,8 @@ export function parseOptions<Schema extends z.ZodType<object>>(
   schema: Schema,
   options: unknown,
 ): z.output<Schema> {
-  const result = schema.safeParse(options, { jitless: true });
-  if (!result.success) {
-    const [issue] = result.error.issues;
-    const path = issue.code === "unrecognized_keys" ? issue.keys : issue.path;
-    throw invalidOption(path.join(".") || "list", issue.message);
-  }
-  const { device } = result.data as RunOptions;
+  const parsed = parseWith(schema, options);
+  const { device } = parsed as RunOptions;
   if (device === "cuda" || device === "wgpu") {
     throw new IndeqsError(
       "DEVICE_UNAVAILABLE",
@@ -42,5 +37,5 @@ export function parseOptions<Schema extends z.ZodType<object>>(
       { device },
     );
   }
-  return result.data;
+  return parsed;
 }

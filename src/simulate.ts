@@ -71,7 +71,7 @@ function numberNodes(count: number, prefix: string, taken: string[] = []): strin
 export async function simulate(options: SimulateOptions = {}): Promise<Simulation> {
   const { nodes, edges, ...sizes } = parseOptions(optionsSchema, options);
   if (nodes !== undefined && edges !== undefined)
-    throw invalidOption("nodes", "give nodes or edges, not both");
+    throw invalidOption("nodes", "give it or `edges`, not both");
   const graph = options.edges === undefined ? null : await loadGraph(options.edges);
   if (graph?.nodes.length === 0) throw invalidOption("edges", "there is no edge to simulate");
   const ids = graph?.nodes ?? numberNodes(nodes ?? 16, "n");

@@ -3,7 +3,7 @@ import { CommanderError } from "commander";
 import { IndeqsError } from "../errors.js";
 import { exitOnInterrupt, INTERRUPTED } from "./interrupt.js";
 import { program } from "./program.js";
-import { note } from "./terminal.js";
+import { noteProblem } from "./terminal.js";
 
 /** Reports a failure, and gives its exit status. */
 function report(error: unknown): number {
@@ -12,7 +12,7 @@ function report(error: unknown): number {
     console.error(error);
     return 1;
   }
-  note(`error: ${error.message} [${error.code}]`);
+  noteProblem("error", error);
   if (error.code === "CANCELLED") return INTERRUPTED;
   return error.isInputError ? 2 : 1;
 }

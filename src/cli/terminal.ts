@@ -26,7 +26,25 @@ export function note(text: string): void {
   process.stderr.write(`${printable(text).replaceAll("\n", "\\n")}\n`);
 }
 
+/** A user's text in quotes, or else the name of an API option in backticks, with its sub-key. */
+const QUOTED_OR_OPTION = /"(?:\\.|[^"\\])*"|`([a-zA-Z]+)(?:\.([^`]*))?`/g;
+
+/** Writes the API options that a message names as their flags: `timeFormat` as --time-format. */
+function withFlags(message: string): string {
+  return message.replace(QUOTED_OR_OPTION, (text, option?: string, key?: string) => {
+    if (option === undefined) return text;
+    if (option === "columns") return `--${key}-column`;
+    const words = option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+    return `--${words.replace(/covariates$/, "covariate")}`;
+  });
+}
+
+/** Prints an error or a warning on standard error. */
+export function noteProblem(kind: "error" | "warning", { code, message }: Warning): void {
+  note(`${kind}: ${withFlags(message)} [${code}]`);
+}
+
 /** Prints warnings on standard error. */
 export function warn(warnings: Warning[]): void {
-  for (const { code, message } of warnings) note(`warning: ${message} [${code}]`);
+  for (const warning of warnings) noteProblem("warning", warning);
 }

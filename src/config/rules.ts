@@ -54,7 +54,7 @@ export function checkAgainstData({ model }: Configuration, profile: DataProfile)
     [
       model.calendar.length > 0 && profile.stepSeconds === null,
       "model.calendar",
-      "model.calendar needs dates, but the times are plain numbers. Date them with --start and --every.",
+      "model.calendar needs dates, but the times are plain numbers. Date them with `start` and `every`, or set `timeFormat`.",
     ],
     [
       model.seasonal && !dividesDay(profile.stepSeconds),

@@ -68,7 +68,7 @@ export class MissingValues {
     const { variable, count, nodes } = this;
     if (count === 0) return [];
     const values = [...this.found].map((value) => String(Number(value.toPrecision(7))));
-    const message = `${variable}: took ${values.join(" and ")} for a missing value in ${count} cells of ${listNames(nodes)}. Declare it with missing to silence this warning.`;
+    const message = `${variable}: took ${values.join(" and ")} for a missing value in ${count} cells of ${listNames(nodes)}. Declare it with \`missing\` to silence this warning.`;
     return [{ code: "UNDECLARED_MISSING", message, details: { variable, count, values, nodes } }];
   }
 }

@@ -152,11 +152,23 @@ const schema = z
 
 /** The error for an option whose value cannot be used. */
 export function invalidOption(option: string, cause: string): IndeqsError {
-  return new IndeqsError("INVALID_OPTION", `Option ${option}: ${cause}.`, { option });
+  return new IndeqsError("INVALID_OPTION", `Option \`${option}\`: ${cause}.`, { option });
 }
 
-/** Throws `INVALID_OPTION` for the first option that has the wrong form. */
+/** Parses options, and throws `INVALID_OPTION` for the first that does not fit the schema. */
+export function parseWith<Schema extends z.ZodType>(
+  schema: Schema,
+  options: unknown,
+): z.output<Schema> {
+  const result = schema.safeParse(options, { jitless: true });
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
+  if (path.length === 0) throw new IndeqsError("INVALID_OPTION", "The options must be an object.");
+  throw invalidOption(path.join("."), issue.message);
+}
+
+/** Checks the form of a dataset's options. */
 export function checkOptions(options: DatasetOptions): void {
-  const issue = schema.safeParse(options, { jitless: true }).error?.issues[0];
-  if (issue) throw invalidOption(issue.path.join(".") || "of the dataset", issue.message);
+  parseWith(schema, options);
 }

@@ -85,7 +85,7 @@ function nameAfterFiles(
     if (headers.some((id) => known.has(id)) || !ids.some((id) => known.has(id))) return;
   } else if (options.nodeFrom !== "file") {
     if (new Set(headers).size === headers.length) return;
-    const message = `Several files have the one column ${quote(headers[0])}, so nodes are named after the files: ${listNames(ids)}. Set nodeFrom to header if they are all one node.`;
+    const message = `Several files have the one column ${quote(headers[0])}, so nodes are named after the files: ${listNames(ids)}. Set \`nodeFrom\` to header if they are all one node.`;
     warnings.push({ code: "NODES_FROM_FILE_NAMES", message, details: { nodes: ids } });
   }
   single.forEach((block, index) => (block.nodes = [ids[index]]));

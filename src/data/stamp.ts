@@ -28,13 +28,13 @@ export function stampRows(series: Series, options: ReadingOptions): Series {
   const { start, every } = options;
   if (series.fingerprint === undefined || start === undefined) return series;
   if (every === undefined)
-    throw invalidOption("start", "it needs every, the time between two rows");
+    throw invalidOption("start", "it needs `every`, the time between two rows");
   const step = parseDuration(every);
-  const first = parseTime(start, "Option start", options);
+  const first = parseTime(start, "Option `start`", options);
   if ((first.kind === "number") !== (step.unit === "number")) {
     throw invalidOption(
       "every",
-      "give a date as start and a unit in every, or plain numbers for both",
+      "give a date as `start` and a unit in `every`, or plain numbers for both",
     );
   }
   const [anchor] = first.times;

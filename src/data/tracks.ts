@@ -1,4 +1,5 @@
 import type { NativeSeries } from "../native/types.js";
+import { inBlocks } from "./pace.js";
 
 /** Views of one track's readings. */
 export interface Track {
@@ -19,6 +20,18 @@ export function trackOf(series: NativeSeries, index: number): Track {
     values,
     issued: series.issued?.subarray(start, start + values.length),
   };
+}
+
+/** Visits each track in turn, without holding up the event loop. A value costs about `cost`. */
+export function eachTrack(
+  series: NativeSeries,
+  visit: (track: Track, index: number) => void,
+  cost = 1,
+): Promise<void> {
+  const tracks = series.starts.length;
+  return inBlocks(tracks, (cost * series.values.length) / tracks, (from, to) => {
+    for (let index = from; index < to; index++) visit(trackOf(series, index), index);
+  });
 }
 
 /** How many of the increasing `times` are at or before `time`. */

@@ -107,6 +107,8 @@ export interface AlignedData {
   input: NativeDataInput;
   /** Converts between times and positions. */
   timeline: Timeline;
+  /** How many nodes report at each knot. */
+  reports: Uint32Array;
   /** The description that it was laid on. */
   schema: DataSchema;
   /** Whether a future covariate has no issue times, which makes scores a perfect-forecast hindcast. */

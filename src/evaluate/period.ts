@@ -57,7 +57,7 @@ export async function choosePeriod(
   if (found < needed) {
     const where =
       from === undefined && learned >= 0
-        ? `after ${learnedUntil}, the end of what the model learned from. Give newer data, or choose a period with --from`
+        ? `after ${learnedUntil}, the end of what the model learned from. Give newer data, or choose a period with \`from\``
         : "in the period";
     throw new IndeqsError(
       "NOTHING_TO_SCORE",

@@ -3,16 +3,14 @@ import { native } from "./load.js";
 import type { NativeCancel, NativeFailure } from "./types.js";
 
 const REMEDIES: Record<string, string> = {
-  SOLVER_STEP_BUDGET: "Loosen solver.rtol and solver.atol, or raise solver.maxSteps.",
   SOLVER_NOT_FINITE: "Look for extreme readings, or train with a lower training.learningRate.",
-  TRAINING_DIVERGED: "Lower training.learningRate.",
-  INTERNAL: "This is a fault in indeqs, not in your input.",
+  FORECAST_NOT_FINITE: "Look for extreme readings.",
 };
 
 function readFailure(text: string): NativeFailure {
   return text.startsWith('{"')
     ? (JSON.parse(text) as NativeFailure)
-    : { code: "INTERNAL", message: text, details: {} };
+    : { code: "INTERNAL", message: `A fault in indeqs: ${text}`, details: {} };
 }
 
 /** Turns what a native call threw into an `IndeqsError`. With `nodes`, a node is named by its id. */

@@ -52,7 +52,7 @@ export async function train(dataset: Dataset, options: TrainOptions = {}): Promi
     configuration,
     dataset: job.data.schema,
     splits: { ...splits, learnedUntil: job.learnedUntil },
-    // Nothing from the clock goes in the file, so that equal runs write equal files.
+    // Nothing from the clock goes in the file, so that equal runs give files of equal content.
     training: { updates, epochs, stopped, validationMae, gradient, solver },
   };
   return new Model(model, notes, { ...report, warnings });

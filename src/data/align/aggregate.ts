@@ -1,9 +1,8 @@
 import type { Aggregation } from "../options.js";
-import { inBlocks } from "../pace.js";
 import { stepLength } from "../time/duration.js";
 import { Timeline } from "../time/timeline.js";
 import { zoneNamed } from "../time/zone.js";
-import { NumberList, trackOf } from "../tracks.js";
+import { eachTrack, NumberList, type Track } from "../tracks.js";
 import type { Grid, Series, Step } from "../types.js";
 
 const COMBINE: Record<Aggregation, (total: number, value: number) => number> = {
@@ -38,8 +37,7 @@ export async function aggregate(
   const [times, values, issued] = [new NumberList(), new NumberList(), new NumberList()];
   const offsets = new Uint32Array(series.nodes.length + 1);
 
-  const aggregateTrack = (node: number): void => {
-    const track = trackOf(series, node);
+  const aggregateTrack = (track: Track, node: number): void => {
     let [knot, issue, total, count] = [NaN, 0, 0, 0];
     const flush = (): void => {
       if (count === 0 || (how === "sum" && count < expected(knot))) return;
@@ -64,13 +62,7 @@ export async function aggregate(
     flush();
     offsets[node + 1] = values.length;
   };
-  await inBlocks(
-    series.nodes.length,
-    (4 * series.values.length) / series.nodes.length,
-    (from, to) => {
-      for (let node = from; node < to; node++) aggregateTrack(node);
-    },
-  );
+  await eachTrack(series, aggregateTrack, 4);
   return {
     ...series,
     kind: grid.kind,

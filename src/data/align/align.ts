@@ -51,9 +51,13 @@ function orderTracks(series: Series, variable: string, { schema, warnings }: Tar
     (_, node) => findReading(trackOf(tracks, node).values, 0, 1) < 0,
   );
   const unknown = series.nodes.filter((node) => !known.has(node));
-  const prefix = variable === "readings" ? "" : "COVARIATE_";
-  warn(`${prefix}NODE_ABSENT`, absent, "there are no values for");
-  warn(`${prefix}NODE_UNKNOWN`, unknown, "left out nodes that the model does not have:");
+  const isTarget = variable === "readings";
+  warn(isTarget ? "NODE_ABSENT" : "COVARIATE_NODE_ABSENT", absent, "there are no values for");
+  warn(
+    isTarget ? "NODE_UNKNOWN" : "COVARIATE_NODE_UNKNOWN",
+    unknown,
+    "left out nodes that the model does not have:",
+  );
   return tracks;
 }
 
@@ -169,8 +173,7 @@ async function alignCovariates(
 }
 
 /** A warning if one gap is most of the timeline, as a mistyped year makes it. */
-function gapWarnings(readings: NativeSeries, timeline: Timeline, ends: string[]): Warning[] {
-  const reports = countReports(readings, timeline.steps);
+function gapWarnings(reports: Uint32Array, timeline: Timeline, ends: string[]): Warning[] {
   let [start, length] = [0, 0];
   for (let knot = 1, previous = 0; knot < reports.length; knot++) {
     if (reports[knot] === 0) continue;
@@ -213,7 +216,8 @@ export async function alignDataset(
   const readings = await toPositions(tracks, (time) => timeline.position(time));
   const past = await alignCovariates("past", pastCovariates(data), timeline, target);
   const future = await alignCovariates("future", data.futureCovariates, timeline, target);
-  const warnings = [...target.warnings, ...gapWarnings(readings, timeline, ends)];
+  const reports = await countReports(readings, timeline.steps);
+  const warnings = [...target.warnings, ...gapWarnings(reports, timeline, ends)];
   for (const name of [...data.covariates.keys(), ...data.futureCovariates.keys()]) {
     if ([...schema.past, ...schema.future].some((covariate) => covariate.name === name)) continue;
     const message = `The model does not use the covariate ${quote(name)}.`;
@@ -223,6 +227,7 @@ export async function alignDataset(
   return {
     input: { steps: timeline.steps, readings, past, future, clock },
     timeline,
+    reports,
     schema,
     perfectForecast: future.some((series) => !series.issued),
     // A covariate that is both past and future would give each warning twice.

@@ -28,14 +28,14 @@ function readingsGrid({ readings, options }: Dataset): Grid {
   if (every && readings.fingerprint && options.start === undefined) {
     throw new IndeqsError(
       "START_REQUIRED",
-      "The readings have no timestamps, so every also needs start.",
+      "The readings have no timestamps, so `every` also needs `start`.",
     );
   }
   if (every && (every.unit === "number") !== (readings.kind === "number")) {
     const cause =
       every.unit === "number"
         ? "the readings have dates, so it needs a unit such as min, h or d"
-        : "the readings' times are plain numbers, so give a plain number, or set timeFormat";
+        : "the readings' times are plain numbers, so give a plain number, or set `timeFormat`";
     throw invalidOption("every", cause);
   }
   const grid = gridOf(readings, options.timezone, every);
@@ -43,7 +43,7 @@ function readingsGrid({ readings, options }: Dataset): Grid {
     if (!spanOf(readings)) throw noReadings("readings");
     throw new IndeqsError(
       "STEP_UNKNOWN",
-      "No node has two readings, so there is no step. Set every.",
+      "No node has two readings, so there is no step. Set `every`.",
     );
   }
   if (!options.aggregate?.readings || grid.kind === "number" || grid.step.unit === "millisecond")

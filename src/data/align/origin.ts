@@ -2,21 +2,20 @@ import { IndeqsError } from "../../errors.js";
 import type { NativeSeries } from "../../native/types.js";
 import { quote } from "../place.js";
 import { stepLength } from "../time/duration.js";
-import { countUpTo, findReading, type Track, trackOf } from "../tracks.js";
+import { countUpTo, eachTrack, findReading, type Track, trackOf } from "../tracks.js";
 import type { AlignedData, LastReading } from "../types.js";
 
 /** How many nodes report at each knot. A reading in (k - 1, k] reports at k. */
-export function countReports(readings: NativeSeries, steps: number): Uint32Array {
+export async function countReports(readings: NativeSeries, steps: number): Promise<Uint32Array> {
   const reports = new Uint32Array(steps);
-  for (let node = 0; node < readings.starts.length; node++) {
-    const { times, values } = trackOf(readings, node);
+  await eachTrack(readings, ({ times, values }) => {
     for (let index = 0, previous = -1; index < values.length; index++) {
       const knot = Math.ceil(times[index]);
       if (knot === previous || Number.isNaN(values[index])) continue;
       reports[knot]++;
       previous = knot;
     }
-  }
+  });
   return reports;
 }
 
@@ -27,9 +26,12 @@ const RECENT_KNOTS = 100;
  * The latest knot at which most nodes report. Nodes that retired long ago do not count: "most" is
  * more than half as many as report together at best in the last hundred knots with readings.
  */
-export function defaultOrigin({ input }: AlignedData): number {
-  const reports = countReports(input.readings, input.steps);
-  const inService = Math.max(...reports.filter((count) => count > 0).slice(-RECENT_KNOTS));
+export function defaultOrigin({ reports }: AlignedData): number {
+  let inService = 0;
+  for (let knot = reports.length - 1, seen = 0; knot >= 0 && seen < RECENT_KNOTS; knot--) {
+    if (reports[knot] > 0) seen++;
+    inService = Math.max(inService, reports[knot]);
+  }
   return reports.findLastIndex((count) => 2 * count > inService);
 }
 

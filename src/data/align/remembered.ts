@@ -3,7 +3,7 @@ import { MissingValues } from "../missing.js";
 import { inBlocks } from "../pace.js";
 import { mapSeries, stampRows } from "../stamp.js";
 import { type Zone, zoneNamed } from "../time/zone.js";
-import { trackOf } from "../tracks.js";
+import { eachTrack } from "../tracks.js";
 import type { DataSchema, Dataset, Series } from "../types.js";
 
 /** Reads wall times again in another zone. */
@@ -16,7 +16,7 @@ async function moveZone(series: Series, from: Zone, to: Zone): Promise<Series> {
         const problem = strict && to.problem(wall);
         if (problem) {
           const value = new Date(wall).toISOString().slice(0, 19);
-          const message = `${value} ${problem}. Add offsets to the times, or load them with a timezone.`;
+          const message = `${value} ${problem}. Add offsets to the times, or load them with \`timezone\`.`;
           throw new IndeqsError("INVALID_TIME", message, { value });
         }
         moved[index] = to.instant(wall);
@@ -33,10 +33,7 @@ async function moveZone(series: Series, from: Zone, to: Zone): Promise<Series> {
 
 async function blankCopy(series: Series, missing: MissingValues): Promise<Series> {
   const copy = { ...series, values: series.values.slice() };
-  await inBlocks(copy.nodes.length, copy.values.length / copy.nodes.length, (from, to) => {
-    for (let node = from; node < to; node++)
-      missing.blank(trackOf(copy, node).values, copy.nodes[node]);
-  });
+  await eachTrack(copy, ({ values }, node) => missing.blank(values, copy.nodes[node]));
   return copy;
 }
 
@@ -49,7 +46,7 @@ export function applyRemembered(dataset: Dataset, schema: DataSchema): Promise<D
   const needsStart = remembered.start !== undefined || schema.grid.kind !== "number";
   if (unstamped && readings.fingerprint && needsStart && !sameArray) {
     const message =
-      "The readings have no timestamps, and are not the array that the model was trained on. Set start to the time of their first row.";
+      "The readings have no timestamps, and are not the array that the model was trained on. Set `start` to the time of their first row.";
     throw new IndeqsError("START_REQUIRED", message);
   }
   const [own, wanted] = [zoneNamed(options.timezone), zoneNamed(schema.grid.zone)];

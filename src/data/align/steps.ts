@@ -21,8 +21,8 @@ export function checkKind(series: Series, grid: Grid, variable: string): void {
   const plain = series.kind === "number";
   if (plain === (grid.kind === "number")) return;
   const advice = series.fingerprint
-    ? "Set start and every."
-    : "If they count seconds or days, set timeFormat.";
+    ? "Set `start` and `every`."
+    : "If they count seconds or days, set `timeFormat`.";
   const message = plain
     ? `${variable}: the times are plain numbers, but the model's are dates. ${advice}`
     : `${variable}: the times are dates, but the model's are plain numbers.`;
@@ -63,7 +63,7 @@ export function stepError(
   const { message, details } = describeMismatch(variable, step, grid.step);
   const advice =
     relation === "finer"
-      ? "Say with aggregate how to combine its values: sum, mean, min, max or last."
+      ? "Say with `aggregate` how to combine its values: sum, mean, min, max or last."
       : "Give it at the model's step.";
   return new IndeqsError("STEP_MISMATCH", `${message} ${advice}`, details);
 }

@@ -41,10 +41,8 @@ export async function readAttributes(
   const rows = new Map<string, { start: number; line: number }>();
   await scanBody(table, header, Math.max(idColumn, indices.at(-1) ?? 0) + 1, (cells, line) => {
     const node = nodeId(clean(cells[idColumn]));
-    if (node === "") {
-      if (rows.size === 0 && isUnitsRow(cells)) return;
-      throw errorAt({ ...place, line }, "INVALID_NODE", "the node's id is blank.");
-    }
+    if (rows.size === 0 && isUnitsRow(cells) && !nodes.includes(node)) return;
+    if (node === "") throw errorAt({ ...place, line }, "INVALID_NODE", "the node's id is blank.");
     const start = columns.values.length;
     columns.add(cells, line);
     const other = rows.get(node);

@@ -33,7 +33,11 @@ async function readEdgeTable(
     findColumn(cells, TO_NAMES),
   ];
   let header = findHeader(table, (cells) => !findEnds(cells).includes(-1));
-  if (!header) return { edges, warnings };
+  if (!header) {
+    const { file, rows } = table.place;
+    const message = `${file}: the file is empty, so the graph has no edges.`;
+    return { edges, warnings: rows ? [] : [{ code: "EMPTY_FILE", message, details: { file } }] };
+  }
   let [from, to] = findEnds(header.cells);
   if (from < 0 || to < 0) {
     const { cells, line } = header;
@@ -96,7 +100,7 @@ export async function joinEdges(
     if (from < 0 || to < 0) {
       const node = edge.ends[from < 0 ? 0 : 1];
       const nearest = await nearestId(node, nodes);
-      const cause = `the readings have no node ${quote(node)}. The nearest id is ${quote(nearest)}. To keep a node without readings in the graph, set keepUngauged.`;
+      const cause = `the readings have no node ${quote(node)}. The nearest id is ${quote(nearest)}. To keep a node without readings in the graph, set \`keepUngauged\`.`;
       throw errorAt(edge.place, "UNKNOWN_NODE", cause, { node, nearest });
     }
     const key = from * nodes.length + to;

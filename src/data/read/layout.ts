@@ -28,6 +28,8 @@ export interface Layout {
   time: number;
   /** Whether only its place among the columns suggests that `time` holds times. */
   timeGuessed: boolean;
+  /** Whether the header of `time` speaks of dates. */
+  datesExpected: boolean;
   /** The time of day. */
   clock: number;
   /** The node's id, in a long table. */
@@ -40,7 +42,8 @@ export interface Layout {
   filter: [column: number, text: string][];
 }
 
-const TIME_NAMES = ["datetime", "timestamp", "validtime", "date", "datum", "time", "zeit", "ds"];
+const DATE_NAMES = ["datetime", "timestamp", "validtime", "date", "datum"];
+const TIME_NAMES = [...DATE_NAMES, "time", "zeit", "ds"];
 const COUNTER_NAMES = ["step", "timestep", "t", "index", "second", "minute", "hour", "day", "year"];
 const CLOCK_NAMES = ["time", "zeit", "uhrzeit", "hour"];
 const VALUE_NAMES = ["value", "reading", "wert"];
@@ -117,7 +120,7 @@ function unnamedTime({ table, header, first, content }: Survey, taken: number[])
   if (time < 0 && (table.place.rows || names[0] === "")) time = findColumn(names, COUNTER_NAMES);
   if (time < 0)
     time = names.findIndex((_, column) => !taken.includes(column) && content(column) !== "text");
-  if (time < 0) throw columnNotFound(table, header, "of times: set columns.time");
+  if (time < 0) throw columnNotFound(table, header, "of times: set `columns.time`");
   return time;
 }
 
@@ -130,7 +133,7 @@ function valueColumns(
 ): Pick<Layout, "node" | "values"> {
   const ambiguous = (among: number[], role: keyof Columns): Error => {
     const columns = among.map((column) => header.cells[column]);
-    const cause = `it is not clear which of ${listNames(columns)} is the ${role} column. Say so with columns.${role}.`;
+    const cause = `it is not clear which of ${listNames(columns)} is the ${role} column. Say so with \`columns.${role}\`.`;
     return errorAt({ ...table.place, line: header.line }, "AMBIGUOUS_COLUMNS", cause, { columns });
   };
   const holding = (kind: Content): number[] =>
@@ -191,5 +194,17 @@ export function findLayout(table: Table, options: SeriesOptions): Layout | undef
     named.time < 0 &&
     !looksLikeDate(first[time] ?? "") &&
     findColumn([names[time]], ["", ...COUNTER_NAMES]) < 0;
-  return { header, headerEnd, time, timeGuessed, clock, node, issued, values, filter };
+  const datesExpected = findColumn(names, DATE_NAMES) === time;
+  return {
+    header,
+    headerEnd,
+    time,
+    timeGuessed,
+    datesExpected,
+    clock,
+    node,
+    issued,
+    values,
+    filter,
+  };
 }

@@ -107,7 +107,7 @@ export class NumberReader {
   }
 
   private ambiguous({ text, line }: Example, cause: string): IndeqsError {
-    const message = `${quote(text)} ${cause}. Use one mark, and set decimal to "." or ",".`;
+    const message = `${quote(text)} ${cause}. Use one mark, and set \`decimal\` to "." or ",".`;
     return errorAt({ ...this.table.place, line }, "AMBIGUOUS_NUMBER", message, { value: text });
   }
 }
@@ -115,7 +115,7 @@ export class NumberReader {
 /** The error for text in a column of numbers. */
 export function notANumber(place: Place, column: string, cell: string): IndeqsError {
   const value = clean(cell);
-  const cause = `${quote(value)} in column ${quote(column)} is not a finite number. Correct it, or declare it with missing.`;
+  const cause = `${quote(value)} in column ${quote(column)} is not a finite number. Correct it, or declare it with \`missing\`.`;
   return errorAt(place, "INVALID_NUMBER", cause, { column, value });
 }
 

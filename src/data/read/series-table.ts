@@ -103,7 +103,7 @@ export async function readSeriesTable(
   const warnings: Warning[] = [];
   if (layout.timeGuessed) {
     const column = header.cells[time];
-    const message = `${place.file}: took the column ${quote(column)} for the times. Name it time, or set columns.time.`;
+    const message = `${place.file}: took the column ${quote(column)} for the times. Name it time, or set \`columns.time\`.`;
     warnings.push({ code: "TIME_COLUMN_GUESSED", message, details: { file: place.file, column } });
   }
   if (kept.length < names.length) {
@@ -124,6 +124,11 @@ export async function readSeriesTable(
     rowStride: names.length,
     columnStride: 1,
   };
+  if (block.kind === "number" && layout.datesExpected && !options.timeFormat) {
+    const column = header.cells[time];
+    const message = `${place.file}: the column ${quote(column)} holds plain numbers, so there is no calendar. If they stand for dates, set \`timeFormat\` to epoch-seconds, epoch-milliseconds or spreadsheet; if not, to number.`;
+    warnings.push({ code: "TIMES_ARE_NUMBERS", message, details: { file: place.file, column } });
+  }
   if (node >= 0) block.rowNodes = nodes.rows.view();
   if (issued >= 0) {
     const { times: issueTimes, kind } = await issues.finish();

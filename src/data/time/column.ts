@@ -81,7 +81,7 @@ export class TimeColumn {
   result(): Times {
     if (this.waiting.length > 0) {
       const [{ text, line }] = this.waiting;
-      const cause = `${quote(text)} could have the day or the month first, and no other date settles it. Write dates as YYYY-MM-DD, or set timeFormat to day-first or month-first.`;
+      const cause = `${quote(text)} could have the day or the month first, and no other date settles it. Write dates as YYYY-MM-DD, or set \`timeFormat\` to day-first or month-first.`;
       throw errorAt({ ...this.place, line }, "AMBIGUOUS_DATE", cause, { value: text });
     }
     const kind = this.numeric && !this.numbersAreDates() ? "number" : this.calendarKind();
@@ -151,7 +151,7 @@ export class TimeColumn {
     const zoned = !Number.isNaN(offset);
     const problem = timed && !zoned && this.zone.problem(wall);
     if (problem) {
-      const advice = "Add offsets to the times, or set timezone to a fixed offset such as UTC+1";
+      const advice = "Add offsets to the times, or set `timezone` to a fixed offset such as UTC+1";
       throw this.invalid(text, line, `${problem}. ${advice}`);
     }
     const instant = zoned ? wall - offset : this.zone.instant(wall);
