@@ -6,7 +6,14 @@ import { binaryName, platformName } from "../dist/native/platform.js";
 // With no --target, this shares target/release with `cargo test --release`.
 const messages = execFileSync(
   "cargo",
-  ["build", "--release", "-p", "indeqs-node", "--message-format=json-render-diagnostics"],
+  [
+    "build",
+    "--release",
+    "--workspace",
+    "--lib",
+    "--examples",
+    "--message-format=json-render-diagnostics",
+  ],
   { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], maxBuffer: Infinity },
 );
 const [library] = messages

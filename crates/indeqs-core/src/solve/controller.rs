@@ -3,7 +3,7 @@
 use crate::ops::{Matrix, read};
 use crate::spec::SolverSpec;
 
-/// A proportional-integral controller with Gustafsson's (1991) gains.
+/// A proportional-integral controller with the gains of Hairer and Wanner's DOPRI5.
 #[derive(Clone)]
 pub struct Controller {
     /// The length of the next step, in time.
@@ -30,10 +30,10 @@ impl Controller {
         let accepted = error <= 1.0;
         if accepted {
             let factor =
-                0.9 * error.powf(-0.7 / self.order) * self.last_error.powf(0.4 / self.order);
+                0.9 * error.powf(-0.85 / self.order) * self.last_error.powf(0.2 / self.order);
             // A step that a knot cut short is no reason to shorten the next.
-            let ceiling = (5.0 * size).max(self.size);
-            self.size = (size * factor.max(0.2)).min(ceiling);
+            let floor = if factor >= 1.0 { self.size } else { 0.0 };
+            self.size = (size * factor.clamp(0.2, 5.0)).max(floor);
             self.last_error = error.max(1e-4);
         } else {
             self.size = size * (0.9 * error.powf(-1.0 / self.order)).max(0.2);

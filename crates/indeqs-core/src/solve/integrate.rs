@@ -113,14 +113,15 @@ impl<'a, E: Equation> Integration<'a, E> {
             for window in (0..windows).filter(|&window| step.from[window] < 1.0) {
                 let (from, size) = (step.from[window], step.to[window] - step.from[window]);
                 self.statistics.evaluations += stages;
-                if self.controllers[window].judge(size * length, norms[window]) {
+                let accepted = self.controllers[window].judge(size * length, norms[window]);
+                if accepted {
                     self.statistics.steps += 1.0;
                 } else {
                     self.statistics.rejected += 1.0;
                     step.to[window] = from;
                 }
-                if step.to[window] < 1.0 && (steps >= self.solver.max_steps || size < SMALLEST_STEP)
-                {
+                let stuck = !accepted && size < SMALLEST_STEP;
+                if stuck || step.to[window] < 1.0 && steps >= self.solver.max_steps {
                     let time = self.schedule.time(interval, from);
                     return Err(match norms[window].is_finite() {
                         true => Error::SolverStepBudget { time, steps },

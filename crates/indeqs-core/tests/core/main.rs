@@ -1,0 +1,10 @@
+//! The core's tests, in one binary so that Burn is linked once.
+
+mod advection;
+mod gradients;
+mod operations;
+mod paths;
+mod solvers;
+mod support;
+mod training;
+mod vectors;
