@@ -1,0 +1,79 @@
+// Times indeqs on one row: `indeqs.js <row> <data folder> <job folder>`. Prints JSON.
+import { join } from "node:path";
+import { train } from "../../dist/index.js";
+import { forwardOperations } from "./arithmetic.js";
+import { writeJob } from "./job.js";
+import { THREADS } from "./processes.js";
+import { ROWS } from "./rows.js";
+
+/** Leaves the weights as they start, so that every update is the same work for every contestant. */
+const LEARNING_RATE = 1e-9;
+
+/** The best of the stretches between a run's checks, which are free without a validation split. */
+function secondsPerUpdate(history) {
+  const stretch = (check, index) =>
+    (check.seconds - history[index].seconds) / (check.updates - history[index].updates);
+  return Math.min(...history.slice(1).map(stretch));
+}
+
+/** Repeats by the same rule as `benches/peers/timing.py`. */
+async function bestSeconds(work) {
+  const runs = [];
+  for (let total = 0; total < (runs.length >= 2 ? 1.5 : 4); total += runs.at(-1)) {
+    const started = performance.now();
+    await work();
+    runs.push((performance.now() - started) / 1000);
+  }
+  return Math.min(...runs);
+}
+
+const [name, data, folder] = process.argv.slice(2);
+const { load, settings, windows, oneBatch } = ROWS[name];
+const dataset = await load(data);
+
+const { lookback = 12, horizon = 12 } = settings;
+const { times, offsets, kind } = dataset.readings;
+const time = (step) => (kind === "number" ? times[step] : new Date(times[step]));
+const length = lookback + windows + horizon - 1;
+const split = oneBatch ? length : Math.floor(0.8 * offsets[1]);
+const first = oneBatch ? 0 : split;
+
+const model = await train(dataset, {
+  ...settings,
+  lookback,
+  horizon,
+  split: [time(split), time(split)],
+  training: { ...settings.training, learningRate: LEARNING_RATE },
+  threads: THREADS,
+});
+const peakMegabytes = process.resourceUsage().maxRSS / 1024;
+
+// `evaluate` is the API's way to forecast many windows. It also scores three baselines.
+const period = { from: time(first), to: time(first + length - 1), threads: THREADS };
+const { solver } = await model.evaluate(dataset, period);
+const inferenceSeconds = await bestSeconds(() => model.evaluate(dataset, period));
+
+const file = join(folder, "model.safetensors");
+await model.save(file);
+await writeJob(folder, dataset, model.hindcast(dataset, period), {
+  firstOrigin: first + lookback - 1,
+  windows,
+  threads: THREADS,
+});
+
+const { configuration } = model.info;
+const batch = configuration.training.batchSize;
+const operations = forwardOperations(file, solver.evaluations);
+console.log(
+  JSON.stringify({
+    training: {
+      seconds: secondsPerUpdate(model.report.history),
+      windows: batch,
+      // A backward pass is two products for each forward one. The adjoint's steps are not reported.
+      operations: model.report.gradient === "adjoint" ? null : 3 * batch * operations,
+    },
+    inference: { seconds: inferenceSeconds, windows, operations: windows * operations },
+    peakMegabytes,
+    evaluations: solver.evaluations,
+  }),
+);

@@ -1,0 +1,110 @@
+// The work that is timed.
+import { join } from "node:path";
+import { loadDataset } from "../../dist/index.js";
+
+/** The peers read no gaps, so PeMS08's zeros count as readings, as they do for STG-NCDE. */
+function pems08(folder) {
+  return loadDataset({
+    readings: join(folder, "pems08/PEMS08.npz"),
+    edges: join(folder, "pems08/distance.csv"),
+    start: "2016-07-01T00:00",
+    every: "5min",
+  });
+}
+
+/** The first 16 sensors of PeMS08 along its edges, from the small hours through the morning peak. */
+async function pems08Part(folder) {
+  const { nodes, edges, readings } = await pems08(folder);
+  const kept = new Set([edges[0][0]]);
+  for (const node of kept) {
+    const neighbours = edges.flatMap(([from, to]) => ([from, to].includes(node) ? [from, to] : []));
+    for (const neighbour of neighbours) if (kept.size < 16) kept.add(neighbour);
+  }
+  const steps = Array.from({ length: 100 }, (_, step) => 36 + step);
+  const at = (step) => [...kept].map((node) => readings.values[readings.offsets[node] + step]);
+  return loadDataset({
+    readings: { nodes: [...kept].map((node) => nodes[node]), values: steps.flatMap(at) },
+    edges: edges
+      .filter(([from, to]) => kept.has(from) && kept.has(to))
+      .map(([from, to]) => [nodes[from], nodes[to]]),
+  });
+}
+
+function danube(folder) {
+  const file = (name) => join(folder, `danube/${name}.csv`);
+  return loadDataset({
+    readings: file("discharge"),
+    edges: file("edges"),
+    covariates: { precipitation: file("precipitation"), temperature: file("temperature") },
+  });
+}
+
+const LARGE = { load: pems08, nodes: 170, batch: 64 };
+const SMALL = { load: pems08Part, nodes: 16, batch: 32 };
+
+function paper({ load, nodes, batch }, hidden, updates, peers) {
+  return {
+    title: `\`paper\`, ${nodes} nodes, batch ${batch}, hidden ${hidden}`,
+    load,
+    settings: {
+      preset: "paper",
+      model: { hidden, width: hidden },
+      training: { batchSize: batch, updates },
+    },
+    windows: batch,
+    // Every update then reads the same windows as the peers, which matters to adaptive steps.
+    oneBatch: true,
+    peers,
+    limits: { forecast: 1e-4, gradient: 1e-3 },
+  };
+}
+
+function adaptive(row) {
+  const solver = { method: "dopri5", gradient: "adjoint", rtol: 1e-3, atol: 1e-4 };
+  return {
+    ...row,
+    title: `${row.title}, \`dopri5\`, \`adjoint\``,
+    settings: { ...row.settings, solver },
+    limits: { forecast: 3e-3, gradient: 2e-2 },
+  };
+}
+
+function standard(name, load, settings, splits) {
+  return {
+    title: `Default model, ${name}`,
+    load,
+    settings: { ...settings, training: { updates: 40 } },
+    windows: 256,
+    peers: { port: splits },
+    limits: { forecast: 1e-4 },
+  };
+}
+
+/**
+ * By name. `windows` is the size of the inference job, and `limits` are those of `checkAgreement`.
+ * `peers` gives the splits that each one tries, as workers × windows in a shard. JAX gets fewer sizes of
+ * shard, since it compiles each for many seconds, and hand-tuned JAX runs only where diffrax's
+ * overhead shows.
+ */
+export const ROWS = {
+  paper32: paper(LARGE, 32, 6, {
+    torchcde: "2x4 2x8 1x8",
+    diffrax: "2x2 2x4 1x4",
+    tuned: "2x2 2x4 2x8 1x8",
+  }),
+  paper64: paper(LARGE, 64, 3, {
+    torchcde: "2x2 2x4 1x4",
+    diffrax: "2x1 2x2 1x2",
+    tuned: "2x1 2x2 2x4 1x4",
+  }),
+  small: paper(SMALL, 16, 100, {
+    torchcde: "2x16 1x32",
+    diffrax: "2x16 1x32",
+    scan: "2x16 1x32",
+    tuned: "2x16 1x32",
+  }),
+  "small-adjoint": adaptive(paper(SMALL, 16, 12, { torchcde: "2x16 1x32", diffrax: "2x16 1x16" })),
+  "paper32-adjoint": adaptive(paper(LARGE, 32, 3, { torchcde: "2x4 1x8", diffrax: "2x2 1x2" })),
+  pems08: standard("PeMS08", pems08, {}, "2x4 2x8 2x16 1x8 1x16"),
+  danube: standard("Danube", danube, { lookback: 14, horizon: 5 }, "2x8 1x16 2x32 2x64 1x64"),
+};
