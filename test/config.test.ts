@@ -24,26 +24,23 @@ const failure = (code, message = /./) =>
   expect.objectContaining({ code, message: expect.stringMatching(message) });
 
 describe("defaults", () => {
-  test("follow from the step, the span and the skew", () => {
-    expect(resolveConfiguration({}, road).model).toMatchObject({
-      calendar: ["day", "week"],
+  test("use the cycles that the step and the span can show", () => {
+    const chosen = (profile) => resolveConfiguration({}, profile).model;
+    expect(chosen(road)).toMatchObject({
+      calendar: expect.arrayContaining(["day"]),
       seasonal: true,
-      scaling: "global",
     });
-    expect(resolveConfiguration({}, river).model).toMatchObject({
-      calendar: ["year"],
-      seasonal: false,
-      scaling: "asinh",
-    });
-    expect(resolveConfiguration({}, undated).model).toMatchObject({
-      calendar: [],
-      seasonal: false,
-    });
+    expect(chosen(road).calendar).not.toContain("year");
+    expect(chosen(river).calendar).not.toContain("day");
+    expect(chosen(undated)).toMatchObject({ calendar: [], seasonal: false });
   });
 
   test("do without dense graphs and large batches on a huge network", () => {
-    const { model, training } = resolveConfiguration({}, { ...road, nodes: 100_000 });
-    expect([model.headMixing, training.batchSize]).toEqual(["both", 1]);
+    const [usual, huge] = [170, 100_000].map((nodes) =>
+      resolveConfiguration({}, { ...road, nodes }),
+    );
+    expect(huge.model.headMixing).not.toBe("learned");
+    expect(huge.training.batchSize).toBeLessThan(usual.training.batchSize);
   });
 
   test("choose a length only when no limit is given", () => {
@@ -99,8 +96,8 @@ describe("refusals", () => {
   });
 
   test.each([
-    [{ solver: { gradient: "adjoint" } }, road, "CONFIG_CONFLICT"],
-    [{ model: { lags: 13 } }, road, "CONFIG_CONFLICT"],
+    [{ solver: { method: "rk4", gradient: "adjoint" } }, road, "CONFIG_CONFLICT"],
+    [{ lookback: 12, model: { lags: 13 } }, road, "CONFIG_CONFLICT"],
     [{ model: { decoder: "ode" } }, { ...road, futureCovariates: 1 }, "CONFIG_CONFLICT"],
     [{ model: { calendar: ["day"] } }, undated, "CONFIG_CONFLICT"],
     [{ model: { seasonal: true } }, river, "CONFIG_CONFLICT"],

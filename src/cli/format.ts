@@ -4,6 +4,11 @@ export function formatNumber(value: number | null): string {
   return Math.abs(value) >= 1000 && Math.abs(value) < 1e9 ? value.toFixed(0) : value.toPrecision(4);
 }
 
+/** A count with its noun: `1 node`, `2 nodes`. */
+export function formatCount(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** A share as a percentage, or a dash where it is undefined. */
 export function formatShare(share: number | null): string {
   return share === null ? "-" : `${(100 * share).toFixed(1)}%`;

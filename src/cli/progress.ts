@@ -6,14 +6,11 @@ import { note } from "./terminal.js";
 /** Seconds between lines where there is no terminal to redraw. */
 const LINE_SECONDS = 5;
 
-function describe({
-  fraction,
-  seconds,
-  windowsPerSecond,
-  loss,
-  bestValidationMae,
-}: Progress): string {
-  const left = fraction > 0 ? formatSeconds((seconds * (1 - fraction)) / fraction) : "-";
+/** The pace is taken since the `first` event, whose time is mostly the run's set-up. */
+function describe(progress: Progress, first: Progress): string {
+  const { fraction, seconds, windowsPerSecond, loss, bestValidationMae } = progress;
+  const pace = (seconds - first.seconds) / (fraction - first.fraction);
+  const left = Number.isFinite(pace) ? formatSeconds(pace * (1 - fraction)) : "-";
   return (
     `${Math.floor(100 * fraction)}%  ${left} left  ${Math.round(windowsPerSecond)} windows/s  ` +
     `loss ${formatNumber(loss)}  best MAE ${formatNumber(bestValidationMae)}`
@@ -31,9 +28,10 @@ export async function withProgress<Result>(
     linewrap: true,
   });
   let nextLine = 0;
+  let first: Progress | undefined;
   try {
     return await job((progress) => {
-      const text = describe(progress);
+      const text = describe(progress, (first ??= progress));
       if (process.stderr.isTTY) {
         if (bar.isActive) bar.update(progress.fraction, { text });
         else bar.start(1, progress.fraction, { text });

@@ -2,7 +2,7 @@
 import type { Dataset, Model, TrainingPlan, TrainOptions } from "../index.js";
 import { train } from "../train/train.js";
 import { describeSetup } from "./describe.js";
-import { formatFacts, formatNumber, formatSeconds } from "./format.js";
+import { formatCount, formatFacts, formatNumber, formatSeconds } from "./format.js";
 import { withProgress } from "./progress.js";
 import { note, warn } from "./terminal.js";
 
@@ -17,7 +17,7 @@ export function notePlan({
   splits,
   warnings,
 }: TrainingPlan): void {
-  const data = `${nodes} nodes, ${edges} edges, step ${step}`;
+  const data = `${formatCount(nodes, "node")}, ${formatCount(edges, "edge")}, step ${step}`;
   formatFacts({ data, ...describeSetup(configuration, splits) }).forEach(note);
   warn(warnings);
 }
@@ -27,7 +27,7 @@ export async function trainVisibly(dataset: Dataset, options: TrainOptions): Pro
   const model = await withProgress((onProgress) => train(dataset, { ...options, onProgress }));
   const { stopped, updates, epochs, seconds, validationMae, gradient } = model.report!;
   note(
-    `${ENDINGS[stopped]} after ${updates} updates (${epochs.toFixed(1)} epochs) in ${formatSeconds(seconds)}: ` +
+    `${ENDINGS[stopped]} after ${formatCount(updates, "update")} (${Number(epochs.toPrecision(3))} epochs) in ${formatSeconds(seconds)}: ` +
       `${model.info.parameters} parameters, ${gradient} gradients, validation MAE ${formatNumber(validationMae)}`,
   );
   return model;

@@ -100,15 +100,20 @@ export async function forecast(
   const format = cachedFormat(timeline);
   const read = predictionReader(result.values, quantiles);
   const times = leads.map((lead) => format(origin + lead));
-  const rows = schema.nodes.flatMap((id, node) => {
+  const from = format(origin);
+  const rows: ForecastRow[] = [];
+  schema.nodes.forEach((id, node) => {
     const last = nodes.last[node];
-    const input = { lastReading: last && format(last.position), status: nodes.statuses[node] };
-    return times.map((time, lead) =>
-      Object.assign(read(node * times.length + lead, id, format(origin), time), input),
-    );
+    const lastReading = last && format(last.position);
+    for (const time of times) {
+      const row = read(rows.length, id, from, time) as ForecastRow;
+      row.lastReading = lastReading;
+      row.status = nodes.statuses[node];
+      rows.push(row);
+    }
   });
   return {
-    origin: format(origin),
+    origin: from,
     times,
     rows,
     solver: JSON.parse(result.solver) as SolverStatistics,

@@ -23,7 +23,8 @@ export function predictionReader(
   return (index, node, origin, time) => {
     const start = index * (1 + names.length);
     const prediction: Prediction = { node, origin, time, forecast: values[start] };
-    names.forEach((name, level) => (prediction[name] = values[start + 1 + level]));
+    for (let level = 0; level < names.length; level++)
+      prediction[names[level]] = values[start + 1 + level];
     return prediction;
   };
 }

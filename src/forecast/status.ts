@@ -30,7 +30,7 @@ export async function checkRanges(
   const warnings = warnAboutNodes(
     "READING_OUT_OF_RANGE",
     data.schema.nodes.filter((_, node) => outside[node]),
-    "These nodes have readings far outside their training range, which are used as they are (has the unit changed?)",
+    "These nodes have readings far outside their training range (a record, or a changed unit?), which are used as they are",
   );
   return { outside, warnings };
 }

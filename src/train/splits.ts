@@ -42,14 +42,15 @@ function chronological(timeline: Timeline, split: Configuration["split"]): Split
   const { steps } = timeline;
   // The margin keeps a product such as 0.29 × 100 from falling just short of a whole number.
   const fromEnd = (share: number): number => steps - Math.floor(share * steps + 1e-6);
+  // Among dates, a number below 1 was meant as a fraction.
+  const knotOf = (time: string | number): number =>
+    timeline.grid.kind !== "number" && Number(time) < 1 ? NaN : Math.ceil(timeline.parse(time));
   const [validation, test] =
-    split.length === 3
-      ? [fromEnd(split[1] + split[2]), fromEnd(split[2])]
-      : split.map((time) => Math.ceil(timeline.parse(time)));
-  if (validation < 0 || validation > test || test > steps) {
+    split.length === 3 ? [fromEnd(split[1] + split[2]), fromEnd(split[2])] : split.map(knotOf);
+  if (!(validation >= 0 && validation <= test && test <= steps)) {
     throw new IndeqsError(
       "CONFIG_INVALID",
-      `The split's two times must be in order, and within the data: ${timeline.format(0)} to ${timeline.format(steps - 1)}.`,
+      `The split must be three fractions, or two times in order and within the data: ${timeline.format(0)} to ${timeline.format(steps - 1)}.`,
       { key: "split" },
     );
   }

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { expectError } from "../support/expect.js";
+import { expectClose, expectError } from "../support/expect.js";
 import {
+  allHindcasts,
+  clockFeatures,
   codes,
   flow,
   iso,
@@ -53,6 +55,13 @@ describe("the origin", () => {
     await expectError(model.forecast(data, { origin: "soon" }), "INVALID_TIME");
   });
 
+  test("may be written as the data's times are", async () => {
+    const seconds = (step) => Date.parse(iso(step)) / 1000;
+    const data = await network({ time: seconds }, { timeFormat: "epoch-seconds" });
+    for (const origin of [seconds(150), iso(150)])
+      expect((await model.forecast(data, { origin })).origin).toBe(iso(150));
+  });
+
   test("with too little history says how much is needed", async () => {
     const error = await expectError(
       model.forecast(await network({ from: 196 })),
@@ -62,6 +71,21 @@ describe("the origin", () => {
     expect(error.details).toEqual({ needed: 6, found: 4 });
     await expectError(model.forecast(await network(), { origin: iso(-50) }), "TOO_LITTLE_HISTORY");
   });
+});
+
+test("with seasonal controls, a forecast equals evaluate's, given the history that it asks for", async () => {
+  const data = await network({ to: 1500 });
+  const seasonal = await quickModel("default", { model: clockFeatures() }, data);
+  const scored = (await allHindcasts(seasonal, data)).filter(({ origin }) => origin === iso(1400));
+  const forecast = await seasonal.forecast(
+    await network({ from: 1401 - seasonal.info.history, to: 1401 }),
+  );
+  expect(forecast.warnings).toEqual([]);
+  expect(scored).toHaveLength(12);
+  expectClose(
+    forecast.rows.map((row) => row.forecast),
+    scored.map((row) => row.forecast),
+  );
 });
 
 describe("leads", () => {

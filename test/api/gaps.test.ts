@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { loadDataset } from "../../src/index.js";
-import { expectError, expectFinite } from "../support/expect.js";
+import { expectClose, expectError, expectFinite } from "../support/expect.js";
 import {
   allHindcasts,
   codes,
   EDGES,
   flow,
+  HOUR,
   iso,
   network,
   NODES,
@@ -164,4 +165,22 @@ test("calendar features and seasonal controls follow the declared zone across a 
   expect(values(winter)).toEqual(values(summer));
   expect(values(anHourOff)).not.toEqual(values(summer));
   expect(codes(winter)).toContain("SHORT_HISTORY");
+});
+
+test("seasonal controls read earlier days by the wall clock, across a clock change", async () => {
+  // Five weeks of readings that repeat by Berlin's wall clock, which goes back an hour at `change`.
+  const change = Date.UTC(2022, 9, 30, 1);
+  const weeksUntil = (end) => {
+    const instant = (step) => end + (step - 840) * HOUR;
+    const wallHour = (step) => instant(step) / HOUR + (instant(step) < change ? 2 : 1);
+    const value = (step, node) => flow(wallHour(step) % 168, node);
+    return network(
+      { to: 841, time: (step) => new Date(instant(step)), value },
+      { timezone: "Europe/Berlin" },
+    );
+  };
+  const settings = { model: { calendar: [], seasonal: true } };
+  const model = await quickModel("default", settings, weeksUntil(Date.UTC(2022, 8, 1)));
+  const mondayNoon = (day, utcHour) => predict(model, weeksUntil(Date.UTC(2022, 9, day, utcHour)));
+  expectClose(await mondayNoon(31, 11), await mondayNoon(24, 10), 5);
 });

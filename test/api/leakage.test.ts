@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { splitModelFile, workspace } from "../support/files.js";
 import {
+  clockFeatures,
   flow,
   iso,
   network,
@@ -35,7 +36,9 @@ describe.each(PRESETS)("leakage, %s preset", (preset) => {
   test("multiplying the test period by 1,000 leaves weights and metadata bit-identical", async () => {
     const run = async (factor) => {
       const data = history((value, step) => (step >= 0.8 * STEPS ? factor * value : value));
-      return contentOf(await quickModel(preset, { quantiles: [0.1, 0.9] }, data));
+      return contentOf(
+        await quickModel(preset, { quantiles: [0.1, 0.9], model: clockFeatures(preset) }, data),
+      );
     };
     expect(await run(1000)).toEqual(await run(1));
   });
@@ -44,10 +47,9 @@ describe.each(PRESETS)("leakage, %s preset", (preset) => {
     "nothing after the origin reaches a forecast on a %s path",
     async (path) => {
       // A horizon past a day is where seasonal controls could read beyond the origin.
-      const additions = preset === "default" && { seasonal: true, calendar: ["day", "week"] };
       const model = await quickModel(
         preset,
-        { horizon: 26, model: { path, ...additions }, training: { updates: 3 } },
+        { horizon: 26, model: { path, ...clockFeatures(preset) }, training: { updates: 3 } },
         history(),
       );
       for (const origin of [100, 550]) {
@@ -79,6 +81,22 @@ describe.each(PRESETS)("leakage, %s preset", (preset) => {
       }
     },
   );
+
+  test("a reading between the origin and the next step does not reach the forecast", async () => {
+    const model = await quickModel(preset, { model: clockFeatures(preset) }, history());
+    const late = (factor) =>
+      network(
+        {
+          to: STEPS,
+          time: (step) => iso(step + 0.25),
+          value: (step, node) => flow(step, node) * (step >= 550 ? factor : 1),
+        },
+        { covariates: { rain: rows({ to: STEPS, value: noise }) } },
+      );
+    const from = (origin, factor) => predict(model, late(factor), { origin: iso(origin) });
+    expect(await from(550, 50)).toEqual(await from(550, 1));
+    expect(await from(551, 50)).not.toEqual(await from(551, 1));
+  });
 
   test("the same seed gives the same model on any number of threads, and another seed does not", async () => {
     const run = async (seed, threads) =>

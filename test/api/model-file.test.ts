@@ -4,14 +4,18 @@ import { writeAtomically } from "../../src/files.js";
 import { loadModel } from "../../src/index.js";
 import { expectError } from "../support/expect.js";
 import { withMetadata, workspace } from "../support/files.js";
-import { network, PRESETS, quickModel } from "../support/network.js";
+import { clockFeatures, network, PRESETS, quickModel } from "../support/network.js";
 
 const { path, read, write, bytesOf } = workspace();
 const bytes = await bytesOf(await quickModel());
 
 test.each(PRESETS)("a loaded model equals the one that was saved, %s preset", async (preset) => {
   const data = await network({ to: 24 * 25 });
-  const model = await quickModel(preset, { quantiles: [0.1, 0.9] }, data);
+  const model = await quickModel(
+    preset,
+    { quantiles: [0.1, 0.9], model: clockFeatures(preset) },
+    data,
+  );
   const loaded = await loadModel(write("copy.safetensors", await bytesOf(model)));
   expect(loaded.info).toEqual(model.info);
   expect(await loaded.forecast(data)).toEqual(await model.forecast(data));

@@ -87,22 +87,44 @@ test("an exhausted step budget is a coded error with its remedy", async () => {
   expect(error.isInputError).toBe(false);
 });
 
-test.each([
-  { field: "full" },
-  { inner: "adaptive" },
-  { outer: "none" },
-  { direction: "upstream" },
-  { normalize: false },
-  { hops: 3 },
-  { context: 0 },
-  { head: 0 },
-  { headMixing: "none" },
-  { lags: 0 },
-  { calendar: [] },
-  { scaling: "asinh" },
-  { hidden: 13, width: 7 },
-])("the default model changes with %j", async (change) => {
-  const model = await quickModel("default", { model: change }, network());
-  await expectFinite(model, await network());
-  expect(await predict(model, data)).not.toEqual(await predict(await quickModel(), data));
+/** Each setting, with the value to start from and another. */
+const SWITCHES = {
+  field: ["gated", "full"],
+  inner: ["none", "adaptive"],
+  outer: ["learned", "none"],
+  direction: ["downstream", "upstream"],
+  normalize: [true, false],
+  hops: [2, 3],
+  context: [4, 0],
+  head: [16, 0],
+  headMixing: ["learned", "none"],
+  decoder: ["cde", "ode"],
+  decoderMixing: [false, true],
+  lags: [3, 0],
+  calendar: [["day"], []],
+  seasonal: [true, false],
+  scaling: ["node", "asinh"],
+  hidden: [8, 13],
+  width: [8, 7],
+};
+
+test.each(Object.keys(SWITCHES))("the default model changes with model.%s", async (key) => {
+  const usual = Object.fromEntries(
+    Object.entries(SWITCHES).map(([name, [value]]) => [name, value]),
+  );
+  const [plain, changed] = [
+    await quickModel("default", { model: usual }),
+    await quickModel("default", { model: { ...usual, [key]: SWITCHES[key][1] } }),
+  ];
+  await expectFinite(changed, await network());
+  expect(await predict(changed, data)).not.toEqual(await predict(plain, data));
+});
+
+test("the automatic gradient method is checkpoint once direct would pass its memory", async () => {
+  const chosen = async (memory) => {
+    const solver = { gradient: "auto", method: "rk4", substeps: 128, memory };
+    const settings = { solver, split: [1, 0, 0], training: { updates: 1, batchSize: 8 } };
+    return (await quickModel("paper", settings, data)).report.gradient;
+  };
+  expect([await chosen(1000), await chosen(1)]).toEqual(["direct", "checkpoint"]);
 });

@@ -8,7 +8,7 @@ test("the default split of 17,856 steps gives the 3,548 test windows of the PeMS
   const data = await loadDataset({
     readings: { nodes: ["a"], values: new Float64Array(17_856).map((_, step) => step % 7) },
   });
-  const { plan } = await planTraining(data, {});
+  const { plan } = await planTraining(data, { lookback: 12, horizon: 12 });
   expect(plan.splits.test).toEqual({ windows: 3548, periods: [["14285", "17855"]] });
   expect(plan.splits.validation.periods).toEqual([["10714", "14284"]]);
 });
@@ -26,6 +26,7 @@ test("two times start the validation and the test split", async () => {
   for (const split of [
     [iso(150), iso(100)],
     [iso(100), iso(300)],
+    [0.8, 0.2],
   ]) {
     await expectError(
       planTraining(await network(), { split }),

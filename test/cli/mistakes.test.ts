@@ -10,6 +10,7 @@ const { indeqs, node, path, write } = workspace();
 write("flow.csv", rows());
 write("edges.csv", [["from", "to"], ...EDGES]);
 write("typo.csv", "from,to\na,c\nc,e\n");
+write("two.csv", "time,node,`up`,down\n0,a,1,2\n");
 const TRAIN = "train flow.csv --edges edges.csv --out m.safetensors";
 
 test.each([
@@ -22,7 +23,9 @@ test.each([
   [`${TRAIN} --lookback 0`, /lookback.*CONFIG_INVALID/],
   [`${TRAIN} --config nowhere.yaml`, /nowhere.yaml.*FILE_NOT_FOUND/],
   [`${TRAIN} --device wgpu`, /no wgpu backend/],
-  [`${TRAIN} --edges typo.csv`, /typo.csv, line 3.*UNKNOWN_NODE/],
+  [`${TRAIN} --edges typo.csv`, /typo.csv, line 3.*set --keep-ungauged.*UNKNOWN_NODE/],
+  [`${TRAIN} --threads 0`, /Option --threads.*INVALID_OPTION/],
+  ["train two.csv --edges edges.csv --out m.safetensors", /"`up`".*with --value-column/],
   ["train nowhere.csv --edges edges.csv --out no/such/folder", /OUTPUT_UNWRITABLE/],
   [`${TRAIN} --out flow.csv`, /also an input/],
   ["forecast flow.csv flow.csv", /MODEL_FILE_INVALID/],

@@ -72,6 +72,15 @@ describe("a file as people save it", () => {
     expect(warnings).toMatchObject([{ code: "TIME_COLUMN_GUESSED", details: { column: "A" } }]);
   });
 
+  test("plain numbers under a header of dates are pointed out, until timeFormat settles them", async () => {
+    const readings = file("Date,A\n45292,1\n45293,2\n");
+    expect((await loadDataset({ readings })).warnings).toMatchObject([
+      { code: "TIMES_ARE_NUMBERS" },
+    ]);
+    for (const timeFormat of ["spreadsheet", "number"] as const)
+      expect((await loadDataset({ readings, timeFormat })).warnings).toEqual([]);
+  });
+
   test("chosen columns apply to the covariates that have them", async () => {
     const { futureCovariates } = await loadDataset({
       readings: file("when,pegel,q\n0,17,1\n"),

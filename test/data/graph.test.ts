@@ -49,6 +49,12 @@ describe("edges", () => {
     }
   });
 
+  test("a file without even a header is pointed out", async () => {
+    const warningsOf = async (edges: string) => (await loadDataset({ readings, edges })).warnings;
+    expect(await warningsOf(file(""))).toMatchObject([{ code: "EMPTY_FILE" }]);
+    expect(await warningsOf(file("from,to\n"))).toEqual([]);
+  });
+
   test("an unknown id fails with file, line and the nearest id, unless it is kept", async () => {
     const edges = file("from,to\n2,10\n1013500,B\n");
     await expect(loadDataset({ readings, edges })).rejects.toMatchObject({
@@ -72,7 +78,7 @@ describe("edges", () => {
 describe("attributes", () => {
   test("are joined by id, without text and sentinels", async () => {
     const attributes = file(
-      "gauge,river,height,area\n10,Inn,-9999,7.5\n2,Isar,300,1\nother,Lech,1,1\n",
+      "gauge,river,height,area\n-,,m,km²\n10,Inn,-9999,7.5\n2,Isar,300,1\nother,Lech,1,1\n",
     );
     const dataset = await loadDataset({
       readings: { values: [1, 2, 3], nodes: [2, 10, 11] },

@@ -49,9 +49,19 @@ export function network(shape = {}, options = {}) {
   return loadDataset({ readings: rows(shape), edges: EDGES, ...options });
 }
 
+/** The features that read the clock, for the preset that has them. They need weeks of hours. */
+export function clockFeatures(preset = "default") {
+  return preset === "default" ? { seasonal: true, calendar: ["day", "week"] } : {};
+}
+
 /** A preset, shrunk to train in a moment. */
 export function small(preset = "default", settings = {}) {
-  const additions = preset === "default" ? { head: 16, headBlocks: 1, context: 4 } : {};
+  const additions = preset === "default" && {
+    head: 16,
+    headBlocks: 1,
+    context: 4,
+    seasonal: false,
+  };
   return mergeSettings(
     {
       preset,

@@ -202,12 +202,13 @@ export async function alignDataset(
   if (!span) throw noReadings("readings");
 
   const { ends } = data.readings;
-  let timeline = new Timeline(schema.grid, ...span);
+  const timeFormat = data.options.timeFormat ?? schema.options.timeFormat;
+  let timeline = new Timeline(schema.grid, ...span, timeFormat);
   let extent = `from ${timeline.format(0)} (${ends[0]}) to ${timeline.format(timeline.steps - 1)} (${ends[1]})`;
   const until = options.until === undefined ? 0 : timeline.parse(options.until);
   if (until > timeline.steps - 1) {
     extent = `from ${timeline.format(0)} (${ends[0]}) to ${timeline.format(until)}`;
-    timeline = new Timeline(schema.grid, span[0], timeline.time(until));
+    timeline = new Timeline(schema.grid, span[0], timeline.time(until), timeFormat);
   }
   checkLimit("steps", timeline.steps, `Steps ${extent}`);
   checkLimit("steps", options.horizon, "Steps ahead");

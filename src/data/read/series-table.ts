@@ -17,6 +17,8 @@ class NodeColumn {
   readonly ids: string[] = [];
   readonly rows: NumberList;
   private readonly indices = new Map<string, number>();
+  private readonly spellings: string[] = [];
+  private latest = -1;
 
   constructor(
     private readonly place: Place,
@@ -26,7 +28,10 @@ class NodeColumn {
   }
 
   add(cell: string, line: number): void {
-    this.rows.push(this.indices.get(cell) ?? this.register(cell, line));
+    // Ids mostly come in a cycle, and a comparison is cheaper than a look-up in a large map.
+    if (cell !== this.spellings[++this.latest])
+      this.latest = this.indices.get(cell) ?? this.register(cell, line);
+    this.rows.push(this.latest);
   }
 
   private register(cell: string, line: number): number {
@@ -36,6 +41,7 @@ class NodeColumn {
     if (id === "")
       throw errorAt({ ...this.place, line }, "INVALID_NODE", "the node's id is blank.");
     checkLimit("nodes", this.ids.push(id), `${this.place.file}: nodes`);
+    this.spellings.push(spelling);
     this.indices.set(spelling, this.ids.length - 1);
     return this.ids.length - 1;
   }

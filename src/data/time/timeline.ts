@@ -1,3 +1,4 @@
+import type { TimeFormat } from "../options.js";
 import { errorAt, quote } from "../place.js";
 import type { Grid, Step, TimeKind } from "../types.js";
 import { parseTime, spell } from "./column.js";
@@ -52,6 +53,8 @@ export class Timeline {
     readonly grid: Grid,
     from: number = grid.anchor,
     to: number = from,
+    /** How the data's times were read, and so how a user's are. */
+    private readonly timeFormat?: TimeFormat,
   ) {
     this.zone = zoneNamed(grid.zone);
     this.length = stepLength(grid.step);
@@ -107,7 +110,10 @@ export class Timeline {
 
   /** The position of a time that a user gave. Throws `INVALID_TIME`. */
   parse(time: string | number | Date): number {
-    const { times, kind } = parseTime(time, "The time", { timezone: this.grid.zone });
+    const { times, kind } = parseTime(time, "The time", {
+      timezone: this.grid.zone,
+      timeFormat: this.timeFormat,
+    });
     if ((kind === "number") === (this.grid.kind === "number")) return this.position(times[0]);
     const cause = `${quote(spell(time))} is not like the data's times, such as ${this.format(0)}.`;
     throw errorAt({ file: "The time" }, "INVALID_TIME", cause, { value: spell(time) });
