@@ -48,7 +48,10 @@ const METRICS = ["mae", "rmse", "mape", "nse", "kge", "bias"] as const;
 const METRIC_NAMES = ["MAE", "RMSE", "MAPE %", "NSE", "KGE", "bias"];
 
 function metricCells(score: Score): string[] {
-  return METRICS.map((metric) => formatNumber(score[metric]));
+  // Targets near zero make the MAPE huge, and its digits meaningless.
+  return METRICS.map((metric) =>
+    metric === "mape" && (score.mape ?? 0) > 1000 ? ">1000" : formatNumber(score[metric]),
+  );
 }
 
 /** The pooled scores beside the baselines', and what pooling hides. */
