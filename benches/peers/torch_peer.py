@@ -45,7 +45,8 @@ class TorchPeer:
             for shard in shards(self._network.inputs, split.shard, windows)
         ]
         torch.set_num_threads(self._job.threads // split.workers)
-        return Workers(split.workers, prepared)
+        # A new thread hands that number to OpenMP and MKL only once it has asked for it.
+        return Workers(split.workers, prepared, start=torch.get_num_threads)
 
     def trainer(self, split: Split, windows: int) -> Callable[[], float]:
         workers = self._workers(split, windows)

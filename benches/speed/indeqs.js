@@ -9,17 +9,30 @@ import { ROWS } from "./rows.js";
 /** Leaves the weights as they start, so that every update is the same work for every contestant. */
 const LEARNING_RATE = 1e-9;
 
-/** The best of the stretches between a run's checks, which are free without a validation split. */
-function secondsPerUpdate(history) {
-  const stretch = (check, index) =>
-    (check.seconds - history[index].seconds) / (check.updates - history[index].updates);
-  return Math.min(...history.slice(1).map(stretch));
+/** The rule of `benches/peers/timing.py` for when to stop repeating. */
+function isEnough(runs) {
+  return runs.reduce((sum, seconds) => sum + seconds, 0) >= (runs.length >= 2 ? 1.5 : 4);
 }
 
-/** Repeats by the same rule as `benches/peers/timing.py`. */
+/** Times the stretches between a run's reports, which come after every update that is slow. */
+async function timeTraining(dataset, options) {
+  const [runs, perUpdate, stop] = [[], [], new AbortController()];
+  let last;
+  const onProgress = (progress) => {
+    if (last && progress.updates > last.updates) {
+      runs.push(progress.seconds - last.seconds);
+      perUpdate.push(runs.at(-1) / (progress.updates - last.updates));
+    }
+    last = progress;
+    if (isEnough(runs)) stop.abort();
+  };
+  const model = await train(dataset, { ...options, onProgress, stop: stop.signal });
+  return { model, seconds: Math.min(...perUpdate) };
+}
+
 async function bestSeconds(work) {
   const runs = [];
-  for (let total = 0; total < (runs.length >= 2 ? 1.5 : 4); total += runs.at(-1)) {
+  while (!isEnough(runs)) {
     const started = performance.now();
     await work();
     runs.push((performance.now() - started) / 1000);
@@ -38,12 +51,12 @@ const length = lookback + windows + horizon - 1;
 const split = oneBatch ? length : Math.floor(0.8 * offsets[1]);
 const first = oneBatch ? 0 : split;
 
-const model = await train(dataset, {
+const { model, seconds: trainingSeconds } = await timeTraining(dataset, {
   ...settings,
   lookback,
   horizon,
   split: [time(split), time(split)],
-  training: { ...settings.training, learningRate: LEARNING_RATE },
+  training: { ...settings.training, learningRate: LEARNING_RATE, updates: 1e6, members: 1 },
   threads: THREADS,
 });
 const peakMegabytes = process.resourceUsage().maxRSS / 1024;
@@ -67,7 +80,7 @@ const operations = forwardOperations(file, solver.evaluations);
 console.log(
   JSON.stringify({
     training: {
-      seconds: secondsPerUpdate(model.report.history),
+      seconds: trainingSeconds,
       windows: batch,
       // A backward pass is two products for each forward one. The adjoint's steps are not reported.
       operations: model.report.gradient === "adjoint" ? null : 3 * batch * operations,

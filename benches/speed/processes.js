@@ -11,6 +11,8 @@ const PEER_ENVIRONMENT = {
   MALLOC_TRIM_THRESHOLD_: "40000000000",
   // The two above do not reach the heaps of other threads' arenas.
   MALLOC_ARENA_MAX: "1",
+  // Transparent huge pages for the heap.
+  GLIBC_TUNABLES: "glibc.malloc.hugetlb=1",
   OMP_NUM_THREADS: String(THREADS),
   JAX_PLATFORMS: "cpu",
 };

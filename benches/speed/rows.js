@@ -42,14 +42,14 @@ function danube(folder) {
 const LARGE = { load: pems08, nodes: 170, batch: 64 };
 const SMALL = { load: pems08Part, nodes: 16, batch: 32 };
 
-function paper({ load, nodes, batch }, hidden, updates, peers) {
+function paper({ load, nodes, batch }, hidden, peers) {
   return {
     title: `\`paper\`, ${nodes} nodes, batch ${batch}, hidden ${hidden}`,
     load,
     settings: {
       preset: "paper",
       model: { hidden, width: hidden },
-      training: { batchSize: batch, updates },
+      training: { batchSize: batch },
     },
     windows: batch,
     // Every update then reads the same windows as the peers, which matters to adaptive steps.
@@ -65,7 +65,8 @@ function adaptive(row) {
     ...row,
     title: `${row.title}, \`dopri5\`, \`adjoint\``,
     settings: { ...row.settings, solver },
-    limits: { forecast: 3e-3, gradient: 2e-2 },
+    // At these tolerances, a solver's own error reaches 1e-2.
+    limits: { forecast: 3e-2, gradient: 2e-2 },
   };
 }
 
@@ -73,7 +74,7 @@ function standard(name, load, settings, splits) {
   return {
     title: `Default model, ${name}`,
     load,
-    settings: { ...settings, training: { updates: 40 } },
+    settings,
     windows: 256,
     peers: { port: splits },
     limits: { forecast: 1e-4 },
@@ -87,24 +88,24 @@ function standard(name, load, settings, splits) {
  * overhead shows.
  */
 export const ROWS = {
-  paper32: paper(LARGE, 32, 6, {
+  paper32: paper(LARGE, 32, {
     torchcde: "2x4 2x8 1x8",
     diffrax: "2x2 2x4 1x4",
     tuned: "2x2 2x4 2x8 1x8",
   }),
-  paper64: paper(LARGE, 64, 3, {
+  paper64: paper(LARGE, 64, {
     torchcde: "2x2 2x4 1x4",
     diffrax: "2x1 2x2 1x2",
     tuned: "2x1 2x2 2x4 1x4",
   }),
-  small: paper(SMALL, 16, 100, {
+  small: paper(SMALL, 16, {
     torchcde: "2x16 1x32",
     diffrax: "2x16 1x32",
     scan: "2x16 1x32",
     tuned: "2x16 1x32",
   }),
-  "small-adjoint": adaptive(paper(SMALL, 16, 12, { torchcde: "2x16 1x32", diffrax: "2x16 1x16" })),
-  "paper32-adjoint": adaptive(paper(LARGE, 32, 3, { torchcde: "2x4 1x8", diffrax: "2x2 1x2" })),
+  "small-adjoint": adaptive(paper(SMALL, 16, { torchcde: "2x16 1x32", diffrax: "2x16 1x16" })),
+  "paper32-adjoint": adaptive(paper(LARGE, 32, { torchcde: "2x4 1x8", diffrax: "2x2 1x2" })),
   pems08: standard("PeMS08", pems08, {}, "2x4 2x8 2x16 1x8 1x16"),
   danube: standard("Danube", danube, { lookback: 14, horizon: 5 }, "2x8 1x16 2x32 2x64 1x64"),
 };
