@@ -15,6 +15,7 @@ from torch_layers import (
     stack_channels,
     wide,
 )
+from torch_neighbours import Neighbours
 from torch_peer import TorchPeer
 
 
@@ -24,6 +25,7 @@ class Port:
         self._nodes, self._model = job.spec["nodes"], job.spec["model"]
         self._dropout, self._gain = job.training["dropout"], job.readings.gain
         self._along, self._against = Mixing(job.adjacency()), Mixing(job.adjacency(reverse=True))
+        self._neighbours = Neighbours(job)
 
     def prepare(self, shard: Table) -> Table:
         return {
@@ -36,9 +38,10 @@ class Port:
         table["head.support"] = learned_graph(
             table.pop("head.receivers"), table.pop("head.senders")
         )
+        table["head.pairs"] = self._neighbours.scale(table["head.pairs"])
         return {**table, **stack_channels(table, "f.out"), **stack_channels(table, "decoder.out")}
 
-    def _neighbours(self, x: Tensor) -> list[Tensor]:
+    def _hops(self, x: Tensor) -> list[Tensor]:
         """x, A·x, …, Aᵏ·x, and x over the reversed graph."""
         powers = [x]
         for _ in range(self._model["hops"]):
@@ -58,7 +61,7 @@ class Port:
         for slope in shard["slopes"]:
             inner = torch.addmm(f_bias, h, table["f.0.weight"]).relu_()
             h_rate = controlled(table, "f.out", inner, slope)
-            mixed = wide(table, "outer", torch.cat(self._neighbours(h_rate), 1))
+            mixed = wide(table, "outer", torch.cat(self._hops(h_rate), 1))
             inner = torch.addmm(g_bias, z, table["g.in.weight"]).relu_()
             gated = wide(table, "g.gate", inner, "tanh") * mixed
             h, z = h + h_rate, torch.addmm(z, gated, table["g.out.weight"])
@@ -67,8 +70,10 @@ class Port:
     def _head(self, table: Table, inputs: list[Tensor]) -> Tensor:
         x = wide(table, "head.in", torch.cat(inputs, 1), "relu")
         message = wide(table, "head.send", x)
-        learned = (table["head.support"] @ message.view(self._nodes, -1)).view_as(message)
-        heard = torch.cat([*self._neighbours(message), learned], 1)
+        by_node = message.unflatten(0, (self._nodes, -1))
+        near = self._neighbours.mix(table["head.pairs"], by_node).view_as(message)
+        learned = (table["head.support"] @ by_node.flatten(1)).view_as(message)
+        heard = torch.cat([*self._hops(message), near, learned], 1)
         x = x + wide(table, "head.receive", heard, "relu")
         for block in range(self._model["headBlocks"]):
             inner = wide(table, f"head.{block}.in", x, "relu")

@@ -83,8 +83,8 @@ function standard(name, load, settings, splits) {
 
 /**
  * By name. `windows` is the size of the inference job, and `limits` are those of `checkAgreement`.
- * `peers` gives the splits that each one tries, as workers × windows in a shard. JAX gets fewer sizes of
- * shard, since it compiles each for many seconds, and hand-tuned JAX runs only where diffrax's
+ * `peers` gives the splits that each one tries, as workers × windows in a shard. JAX gets fewer
+ * sizes of shard, since it compiles each for many seconds. Hand-tuned JAX runs only where diffrax's
  * overhead shows.
  */
 export const ROWS = {
