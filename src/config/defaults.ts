@@ -45,10 +45,11 @@ export function dataDefaults(profile: DataProfile): Settings {
       calendar,
       seasonal: dividesDay(stepSeconds) && days >= 14,
       headMixing: nodes <= 500 ? "learned" : "both",
+      neighbours: nodes <= (skewed ? 1000 : 100) ? 8 : 0,
       lags: Math.min(profile.lookback, 12),
       scaling: skewed ? "asinh" : profile.scaleRatio < 5 ? "global" : "node",
     },
-    training: { batchSize: clamp(Math.floor(32_000 / nodes), 1, 16) },
+    training: { batchSize: clamp(2 * Math.floor(768 / nodes), nodes > 10_000 ? 1 : 4, 16) },
   };
 }
 

@@ -34,9 +34,9 @@ const model = z.strictObject({
     .enum(["linear", "hermite", "natural"])
     .default("linear")
     .describe("How readings are joined into a control path."),
-  hops: count(1, 16).default(2).describe("The highest power of the graph in a mixing step."),
-  hidden: count(1, 512).default(32).describe("The size of each node's state."),
-  width: count(1, 1024).default(32).describe("The width of the fields' layers."),
+  hops: count(1, 16).default(1).describe("The highest power of the graph in a mixing step."),
+  hidden: count(1, 512).default(16).describe("The size of each node's state."),
+  width: count(1, 1024).default(16).describe("The width of the fields' layers."),
   layers: count(1, 16).default(1).describe("Hidden layers in the first vector field."),
   embedding: count(1, 256).default(10).describe("The size of a learned graph's node embeddings."),
   normalize: z
@@ -76,6 +76,13 @@ const model = z.strictObject({
       ...FROM_DATA,
       description:
         "`graph` mixes downstream, `both` also upstream, and `learned` adds a dense learned graph.",
+    }),
+  neighbours: count(0, 64)
+    .default(0)
+    .meta({
+      ...FROM_DATA,
+      description:
+        "How many of each node's nearest nodes get weights of their own in the head's mixing.",
     }),
   lags: count(0, 1000)
     .default(0)
@@ -149,8 +156,13 @@ const training = z.strictObject({
       "Stop after this long: a duration such as `2min`, or seconds. Such a run is not repeatable.",
     ),
   patience: count(0, 1e6)
-    .default(12)
+    .default(3)
     .describe("Stop after this many validation checks without a new best; 0 never stops early."),
+  members: count(1, 64)
+    .default(8)
+    .describe(
+      "The most networks to average. More than one is trained only if the first stops early, in what is left of the budget.",
+    ),
   seed: count(0, 2 ** 32 - 1)
     .default(0)
     .describe("The same seed and number of updates give the same weights."),
@@ -169,6 +181,10 @@ const training = z.strictObject({
     .describe("The share of the run over which the learning rate rises. It then falls to zero."),
   clip: z.number().positive().default(1).describe("The largest gradient norm."),
   loss: z.enum(["mae", "mse"]).default("mae").describe("The loss of the point forecast."),
+  balance: z
+    .boolean()
+    .default(true)
+    .describe("Divide each lead's loss by its running error, so that short leads count too."),
   dropout: share.default(0.1).describe("Dropout in the head."),
   averaging: share.default(0.05).describe("The share of the run over which weights are averaged."),
   blanking: share

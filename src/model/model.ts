@@ -31,6 +31,8 @@ export interface ModelInfo {
   futureCovariates: string[];
   /** The number of weights. */
   parameters: number;
+  /** How many networks' forecasts are averaged. */
+  members: number;
   /** The steps that a forecast reads when it can. It needs only `lookback` of them. */
   history: number;
   /** The settings that it was trained with. */
@@ -77,6 +79,7 @@ export class Model {
         .filter((name) => !futureCovariates.includes(name)),
       futureCovariates,
       parameters: description.parameters,
+      members: description.members,
       history: description.history,
       configuration,
       splits: { train: splits.train, validation: splits.validation, test: splits.test },

@@ -64,6 +64,8 @@ export interface ModelSpec {
   headBlocks: number;
   /** `graph` mixes downstream, `both` also upstream, and `learned` adds a dense learned graph. */
   headMixing: "none" | "graph" | "both" | "learned";
+  /** How many of each node's nearest nodes get weights of their own in the head; 0 for none. */
+  neighbours: number;
   /** How many of the latest knots the head reads directly, at most `lookback`; 0 for none. */
   lags: number;
   /** A z-score per node, one z-score for all, or asinh and then a z-score per node. */
@@ -116,6 +118,8 @@ export interface TrainingSpec {
   /** The largest gradient norm. */
   clip: number;
   loss: "mae" | "mse";
+  /** Whether each lead's loss is divided by its running error. */
+  balance: boolean;
   /** Dropout in the head. */
   dropout: number;
   /** The share of the run over which weights are averaged; 0 for none. */
@@ -128,6 +132,8 @@ export interface TrainingSpec {
   maxSeconds: number | null;
   /** Validation checks without a new best after which the run stops; 0 never stops early. */
   patience: number;
+  /** The most networks to train. All but the first use what an early stop left of the budget. */
+  members: number;
   seed: number;
 }
 
@@ -173,6 +179,8 @@ export interface NativeTrainingReport {
 export interface NativeDescription {
   spec: Spec;
   parameters: number;
+  /** How many networks' forecasts are averaged. */
+  members: number;
   /** Per node, the least and greatest training reading, or null for a node that had none. */
   ranges: ([number, number] | null)[];
   /** How many steps, the origin included, a forecast reads when it can: at least `lookback`. */

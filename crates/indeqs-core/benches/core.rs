@@ -110,7 +110,9 @@ fn models(criterion: &mut Criterion) {
 
         let mut group = criterion.benchmark_group(format!("paper {nodes} nodes {method:?}"));
         group.bench_function("step", |b| {
-            b.iter(|| pool.install(|| batches.sums(&model.weights, &origins, 0).unwrap()))
+            b.iter(|| {
+                pool.install(|| batches.sums(&model.weights, &origins, (0, &[1.0; 12])).unwrap())
+            })
         });
         group.bench_function("inference", |b| {
             b.iter(|| pool.install(|| predictor.hindcast(&origins, |_, _, _| {}, drop).unwrap()))

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use rayon::ThreadPool;
+
 use crate::{Error, Result};
 
 /// A flag that any thread may raise, and that running work checks at every solver step.
@@ -20,7 +22,7 @@ impl Cancel {
 }
 
 /// Threads for one job alone, so that a forecast never queues behind a training run.
-pub fn threads(count: usize) -> Result<rayon::ThreadPool> {
+pub fn threads(count: usize) -> Result<ThreadPool> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(count)
         // Burn frees a graph by recursion, and a long window makes a deep graph.

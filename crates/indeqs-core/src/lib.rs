@@ -22,3 +22,6 @@ pub mod train;
 
 pub use error::{Error, Result};
 pub use indeqs_kernels::Cpu;
+pub fn x(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}

@@ -6,7 +6,7 @@ pub type Random = rand::rngs::ChaCha8Rng;
 
 #[derive(Clone, Copy)]
 pub enum Purpose {
-    Weights,
+    Weights { member: u64 },
     Order { epoch: u64 },
     Shard { update: u64, shard: u64 },
     Network,
@@ -15,7 +15,7 @@ pub enum Purpose {
 
 pub fn stream(seed: u64, purpose: Purpose) -> Random {
     let words = match purpose {
-        Purpose::Weights => [seed, 0, 0, 0],
+        Purpose::Weights { member } => [seed, 0, member, 0],
         Purpose::Order { epoch } => [seed, 1, epoch, 0],
         Purpose::Shard { update, shard } => [seed, 2, update, shard],
         Purpose::Network => [seed, 3, 0, 0],

@@ -75,6 +75,7 @@ pub struct ModelSpec {
     pub head: usize,
     pub head_blocks: usize,
     pub head_mixing: HeadMixing,
+    pub neighbours: usize,
     pub lags: usize,
     pub scaling: ScalingKind,
 }
@@ -110,6 +111,7 @@ pub struct TrainingSpec {
     pub warmup: f64,
     pub clip: f64,
     pub loss: Loss,
+    pub balance: bool,
     pub dropout: f64,
     pub averaging: f64,
     pub blanking: f64,
@@ -117,5 +119,6 @@ pub struct TrainingSpec {
     pub epochs: Option<f64>,
     pub max_seconds: Option<f64>,
     pub patience: usize,
+    pub members: usize,
     pub seed: u64,
 }

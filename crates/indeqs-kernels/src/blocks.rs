@@ -1,5 +1,6 @@
 //! Fixed blocks of work, and the buffers that they fill.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -45,13 +46,21 @@ impl Output {
         Self { start: values.as_mut_ptr(), values, length }
     }
 
-    pub fn zeros(length: usize) -> Self {
-        let mut values = vec![0.0; length];
+    /// `values`, followed by zeros.
+    pub fn padded(mut values: Vec<f32>, length: usize) -> Self {
+        values.resize(length, 0.0);
         Self { start: values.as_mut_ptr(), values, length }
     }
 
     pub fn at(&self, index: usize) -> *mut f32 {
         self.start.wrapping_add(index)
+    }
+
+    /// # Safety
+    /// `cells` lie inside the output, and nothing else touches them meanwhile.
+    #[allow(clippy::mut_from_ref)]
+    pub unsafe fn part(&self, cells: Range<usize>) -> &mut [MaybeUninit<f32>] {
+        unsafe { std::slice::from_raw_parts_mut(self.at(cells.start).cast(), cells.len()) }
     }
 
     /// # Safety

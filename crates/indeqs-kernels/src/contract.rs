@@ -2,10 +2,10 @@
 
 use pulp::Simd;
 
-use crate::Cpu;
 use crate::blocks::{CACHE_ROWS, Output, THREAD_ROWS, for_blocks, pieces, sum_parts};
 use crate::product::{Finish, Place, Store, Term, unroll};
 use crate::tanh::tanh;
+use crate::{Cpu, Sums};
 
 /// `out[r, i] = Σ_j tanh((input · weight[j] + bias[j])[r, i]) · control[r, j]`
 #[derive(Clone, Copy)]
@@ -88,21 +88,21 @@ impl Cpu {
         job: Contraction,
         transposed: &[f32],
         gradient: &[f32],
-        control_wanted: bool,
+        (control_wanted, [weight, bias]): (bool, Sums),
     ) -> ContractionGradients {
         let sizes @ [width, channels, columns] = job.sizes();
         assert_eq!((transposed.len(), gradient.len()), (job.weight.len(), job.rows * columns));
         let blocks = job.rows.div_ceil(THREAD_ROWS);
         let input = Output::new(job.input.len());
-        let weight = Output::new(blocks * job.weight.len());
-        let bias = Output::zeros(blocks * job.bias.len());
-        let control = control_wanted.then(|| Output::zeros(job.control.len()));
+        let weight = Output::padded(weight, blocks * job.weight.len());
+        let bias = Output::padded(bias, blocks * job.bias.len());
+        let control = control_wanted.then(|| Output::padded(vec![], job.control.len()));
 
         // SAFETY: sizes are checked, and each block writes to its own rows and its own sums.
         for_blocks(job.rows, THREAD_ROWS, THREAD_ROWS, |block, rows| unsafe {
             let scratch = Output::new(CACHE_ROWS * columns);
             let inner = scratch.at(0);
-            for piece in pieces(rows.clone(), CACHE_ROWS) {
+            for piece in pieces(rows, CACHE_ROWS) {
                 let (row, count) = (piece.start, piece.len());
                 for j in 0..channels {
                     let channel = job.channel(sizes, row, j);
@@ -126,11 +126,7 @@ impl Cpu {
 
                     let term = Term::transposed(channel.term.left, width, inner, count);
                     let output = weight.at(slot * width * columns);
-                    self.product(
-                        &[term],
-                        [width, columns],
-                        Store { output, add: row > rows.start },
-                    );
+                    self.product(&[term], [width, columns], Store { output, add: true });
                 }
             }
         });

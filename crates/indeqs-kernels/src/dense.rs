@@ -9,6 +9,8 @@ use crate::blocks::{CACHE_ROWS, Output, THREAD_ROWS, for_blocks, pieces, sum_par
 use crate::product::{Finish, Place, Store, Term, unroll};
 use crate::tanh::tanh;
 
+static ONE: f32 = 1.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Activation {
     Identity,
@@ -33,6 +35,9 @@ pub struct Dense<'a> {
     pub columns: usize,
     pub groups: usize,
 }
+
+/// The gradients of a weight and its bias so far, which a backward pass adds to. Empty is zero.
+pub type Sums = [Vec<f32>; 2];
 
 pub struct DenseGradients {
     /// Those that were asked for.
@@ -100,32 +105,38 @@ impl Cpu {
         transposed: &[f32],
         output: &[f32],
         gradient: &[f32],
-        wanted: &[bool],
+        (wanted, [weight, bias]): (&[bool], Sums),
     ) -> DenseGradients {
         let (parts, depth) = layer.layout();
         let Dense { rows, columns, groups, activation, .. } = layer;
         assert_eq!(gradient.len(), rows * columns);
         assert!(!wanted.contains(&true) || transposed.len() == layer.weight.len());
         let blocks = rows.div_ceil(layer.block_rows());
-        let weight = Output::new(blocks * depth * columns);
-        let bias = Output::zeros(blocks * columns);
+        let weight = Output::padded(weight, blocks * depth * columns);
+        let bias = Output::padded(bias, blocks * columns);
         let inner = (activation != Activation::Identity).then(|| Output::new(rows * columns));
         let inputs: Vec<_> =
             (0..parts.len()).map(|i| wanted[i].then(|| Output::new(rows * parts[i].0))).collect();
 
         // SAFETY: sizes are checked, and each block writes to its own rows and its own sums.
         for_blocks(rows, layer.block_rows(), THREAD_ROWS, |block, block_rows| unsafe {
-            let sums = slice::from_raw_parts_mut(bias.at(block * columns), columns);
-            for piece in pieces(block_rows.clone(), CACHE_ROWS) {
+            for piece in pieces(block_rows, CACHE_ROWS) {
                 let cells = piece.start * columns..piece.end * columns;
                 let mut slope = &gradient[cells.clone()];
                 if let Some(inner) = &inner {
-                    let start = inner.at(cells.start);
-                    self.deactivate(activation, &output[cells], slope, start);
-                    slope = slice::from_raw_parts(start, slope.len());
+                    let (pair, part) = ([&output[cells.clone()], slope], inner.part(cells.clone()));
+                    match activation {
+                        Activation::Tanh => self.map_pairs(pair, part, |y, g| g * (1.0 - y * y)),
+                        _ => self.map_pairs(pair, part, |y, g| if y > 0.0 { g } else { 0.0 }),
+                    }
+                    slope = slice::from_raw_parts(inner.at(cells.start), cells.len());
                 }
                 if layer.bias.is_some() {
-                    self.add_rows(slope, sums);
+                    // The sum of the rows is a row of ones times the matrix.
+                    let (left, right) = (&raw const ONE, slope.as_ptr());
+                    let term = Term { left, strides: [0, 0], right, depth: piece.len() };
+                    let sums = Store { output: bias.at(block * columns), add: true };
+                    self.product(&[term], [1, columns], sums);
                 }
                 for (i, &(width, first)) in parts.iter().enumerate() {
                     if let Some(input) = &inputs[i] {
@@ -137,8 +148,7 @@ impl Cpu {
                     let input = layer.inputs[i][piece.start * width..].as_ptr();
                     let term = Term::transposed(input, width, slope.as_ptr(), piece.len());
                     let output = weight.at((block * depth + first) * columns);
-                    let add = piece.start > block_rows.start;
-                    self.product(&[term], [width, columns], Store { output, add });
+                    self.product(&[term], [width, columns], Store { output, add: true });
                 }
             }
         });
@@ -151,49 +161,6 @@ impl Cpu {
                 inner: inner.map(|inner| inner.finish()),
             }
         }
-    }
-
-    /// Writes the gradient before an activation, given the activation's output.
-    unsafe fn deactivate(
-        self,
-        kind: Activation,
-        output: &[f32],
-        gradient: &[f32],
-        inner: *mut f32,
-    ) {
-        self.arch.dispatch(
-            #[inline(always)]
-            || {
-                let cells = output.iter().zip(gradient).enumerate();
-                for (i, (&y, &g)) in cells {
-                    let relu = if y > 0.0 { g } else { 0.0 };
-                    let value = if kind == Activation::Tanh { g * (1.0 - y * y) } else { relu };
-                    unsafe { inner.add(i).write(value) };
-                }
-            },
-        );
-    }
-
-    /// Adds each row of `matrix` to `sums`.
-    fn add_rows(self, matrix: &[f32], sums: &mut [f32]) {
-        self.arch.dispatch(
-            #[inline(always)]
-            || {
-                let columns = sums.len();
-                let (vectors, rest) = sums.as_chunks_mut::<16>();
-                for (v, vector) in vectors.iter_mut().enumerate() {
-                    let mut total = *vector;
-                    for row in matrix.chunks_exact(columns) {
-                        let values = &row[v * 16..][..16];
-                        (0..16).for_each(|lane| total[lane] += values[lane]);
-                    }
-                    *vector = total;
-                }
-                for (back, total) in rest.iter_mut().rev().enumerate() {
-                    *total += matrix.iter().skip(columns - 1 - back).step_by(columns).sum::<f32>();
-                }
-            },
-        );
     }
 }
 

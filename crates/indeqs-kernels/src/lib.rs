@@ -17,5 +17,5 @@ mod tanh;
 
 pub use contract::{Contraction, ContractionGradients};
 pub use cpu::{Cpu, flush_denormals};
-pub use dense::{Activation, Dense, DenseGradients, transpose};
+pub use dense::{Activation, Dense, DenseGradients, Sums, transpose};
 pub use mix::Sparse;

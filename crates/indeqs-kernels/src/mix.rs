@@ -1,5 +1,7 @@
 //! Weighted sums of rows: the sparse product, the Runge-Kutta combination and the gate.
 
+use std::mem::MaybeUninit;
+
 use crate::Cpu;
 use crate::blocks::{Output, THREAD_ROWS, for_blocks};
 
@@ -88,21 +90,30 @@ impl Cpu {
         unsafe { output.finish() }
     }
 
+    pub(crate) fn map_pairs(
+        self,
+        [left, right]: [&[f32]; 2],
+        output: &mut [MaybeUninit<f32>],
+        value: impl Fn(f32, f32) -> f32,
+    ) {
+        assert!(left.len() == output.len() && right.len() == output.len());
+        self.arch.dispatch(
+            #[inline(always)]
+            move || {
+                for (cell, (&left, &right)) in output.iter_mut().zip(left.iter().zip(right)) {
+                    cell.write(value(left, right));
+                }
+            },
+        )
+    }
+
     /// The product of each pair of values.
     pub fn multiply(self, left: &[f32], right: &[f32]) -> Vec<f32> {
         let output = Output::new(left.len());
         for_blocks(left.len(), THREAD_CELLS, 2 * THREAD_CELLS, |_, block| {
-            let start = output.at(block.start);
-            let pairs = left[block.clone()].iter().zip(&right[block]);
-            self.arch.dispatch(
-                #[inline(always)]
-                || {
-                    for (i, (left, right)) in pairs.enumerate() {
-                        // SAFETY: the block lies inside the output.
-                        unsafe { start.add(i).write(left * right) };
-                    }
-                },
-            )
+            // SAFETY: the block lies inside the output.
+            let part = unsafe { output.part(block.clone()) };
+            self.map_pairs([&left[block.clone()], &right[block]], part, |a, b| a * b);
         });
         // SAFETY: the blocks cover every value.
         unsafe { output.finish() }

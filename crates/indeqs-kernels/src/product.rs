@@ -146,6 +146,8 @@ impl<F: Finish> pulp::WithSimd for Product<'_, F> {
                 self.strips::<S, 6, 2>(simd, &mut row);
             } else if self.columns.is_multiple_of(4 * S::F32_LANES) {
                 self.strips::<S, 6, 4>(simd, &mut row);
+                self.strips::<S, 2, 4>(simd, &mut row);
+                self.strips::<S, 1, 4>(simd, &mut row);
             } else {
                 self.strips::<S, 8, 2>(simd, &mut row);
             }

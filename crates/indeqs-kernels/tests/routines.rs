@@ -64,8 +64,12 @@ fn contraction_and_its_gradients() {
         let job =
             Contraction { input: &input, weight: &weight, bias: &bias, control: &control, rows };
         assert_close(&cpu.contract(job), &output, what);
-        let found =
-            cpu.contract_backward(job, &transpose(&weight, &[width], columns), &gradient, true);
+        let found = cpu.contract_backward(
+            job,
+            &transpose(&weight, &[width], columns),
+            &gradient,
+            (true, Default::default()),
+        );
         assert_close(&found.input, &of_input, what);
         assert_close(&found.weight, &of_weight, what);
         assert_close(&found.bias, &of_bias, what);
@@ -106,7 +110,13 @@ fn dense_layer_and_its_gradients() {
         let activated = cpu.dense(layer);
         assert_close(&activated, &output, what);
         let transposed = transpose(&weight, &[width], columns);
-        let found = cpu.dense_backward(layer, &transposed, &activated, &gradient, &[true]);
+        let found = cpu.dense_backward(
+            layer,
+            &transposed,
+            &activated,
+            &gradient,
+            (&[true], Default::default()),
+        );
         assert_close(found.inputs[0].as_ref().unwrap(), &of_input, what);
         assert_close(&found.weight, &of_weight, what);
         assert_close(&found.bias, &of_bias, what);

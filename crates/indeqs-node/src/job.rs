@@ -1,8 +1,9 @@
 //! Running work off the event loop, and turning its failures and panics into JavaScript errors.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Mutex, Once};
 
+use indeqs_core::job::ThreadPool;
 use indeqs_core::{Error, Result};
 use napi::Env;
 use napi::bindgen_prelude::{Object, ToNapiValue};
@@ -57,19 +58,40 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> napi::Result<T> {
     outcome.map_err(failure)
 }
 
-/// A promise of `work`'s result. It runs on `threads` threads of its own, not on libuv's four, which
-/// a few training runs would fill. `convert` runs on the event loop.
+/// The threads of a job.
+pub enum Threads {
+    /// They end with the job, which returns the memory that they used.
+    Fresh(u32),
+    /// They wait for another job, since starting them costs as much as a forecast does.
+    Kept(u32),
+}
+
+static IDLE: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(vec![]);
+const MOST_IDLE: usize = 4;
+
+/// A promise of `work`'s result. It runs on threads that no other job is using, not on libuv's four,
+/// which a few training runs would fill. `convert` runs on the event loop.
 pub fn spawn<T: Send + 'static, J: ToNapiValue + 'static>(
     env: &Env,
-    threads: u32,
+    threads: Threads,
     work: impl FnOnce() -> Result<T> + Send + 'static,
     convert: impl FnOnce(Env, T) -> napi::Result<J> + Send + 'static,
 ) -> napi::Result<Object<'_>> {
-    let pool = indeqs_core::job::threads(threads as usize).map_err(failure)?;
+    let idle = || IDLE.lock().expect("no panic under the lock");
+    let (Threads::Fresh(count) | Threads::Kept(count)) = threads;
+    let found = idle().extract_if(.., |pool| pool.current_num_threads() == count as usize).next();
+    let pool = match found {
+        Some(pool) => pool,
+        None => Arc::new(indeqs_core::job::threads(count as usize).map_err(failure)?),
+    };
     let (deferred, promise) = env.create_deferred()?;
-    // The pool's threads end once their work has.
+    let kept = matches!(threads, Threads::Kept(_)).then(|| pool.clone());
+    // A dropped pool's threads end once their work has.
     pool.spawn(move || {
         let outcome = guarded(work);
+        let mut idle = idle();
+        idle.splice(..0, kept);
+        idle.truncate(MOST_IDLE);
         deferred.resolve(move |env| convert(env, outcome?));
     });
     Ok(promise)

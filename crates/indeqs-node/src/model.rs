@@ -9,7 +9,7 @@ use napi::bindgen_prelude::{Float64Array, Object, ObjectFinalize, Uint8Array, Ui
 use napi_derive::napi;
 
 use crate::data::Data;
-use crate::job::{Cancel, Held, spawn, to_json};
+use crate::job::{Cancel, Held, Threads, spawn, to_json};
 
 #[napi(custom_finalize)]
 pub struct Model {
@@ -62,14 +62,14 @@ impl Model {
         threads: u32,
     ) -> napi::Result<Object<'env>> {
         let (model, data, origin) = (self.held.get()?, data.held.get()?, origin as usize);
-        // Starting a thread costs as much as a few hundred nodes do.
-        let threads = threads.min(model.spec.nodes.div_ceil(512) as u32);
+        // Waking a thread costs as much as tens of nodes do.
+        let threads = threads.min(model.spec.nodes.div_ceil(128) as u32);
         let work = move || {
             let (seasonal, cancel) =
                 (model.seasonal(&data, origin..origin + 1), Default::default());
             Predictor::new(&model, &data, seasonal.as_ref(), &cancel).forecast(origin, &leads)
         };
-        spawn(env, threads, work, |_, Predictions { values, statistics, .. }| {
+        spawn(env, Threads::Kept(threads), work, |_, Predictions { values, statistics, .. }| {
             Ok(Forecast { values: values.into(), solver: to_json(&statistics) })
         })
     }
@@ -96,7 +96,7 @@ impl Model {
                 &cancel,
             )?))
         };
-        spawn(env, threads, work, |_, json| Ok(json))
+        spawn(env, Threads::Kept(threads), work, |_, json| Ok(json))
     }
 
     #[napi]
@@ -111,7 +111,7 @@ impl Model {
     ) -> napi::Result<Object<'env>> {
         let (model, data, cancel) = (self.held.get()?, data.held.get()?, cancel.flag.clone());
         let work = move || score::hindcast(&model, &data, from as usize..to as usize, &cancel);
-        spawn(env, threads, work, |_, found| {
+        spawn(env, Threads::Kept(threads), work, |_, found| {
             Ok(Hindcast {
                 origin: found.origin.into(),
                 node: found.node.into(),
@@ -129,7 +129,12 @@ impl Model {
         notes: HashMap<String, String>,
     ) -> napi::Result<Object<'env>> {
         let model = self.held.get()?;
-        spawn(env, 1, move || Ok(model.to_bytes(notes)), |_, bytes| Ok(Uint8Array::new(bytes)))
+        spawn(
+            env,
+            Threads::Fresh(1),
+            move || Ok(model.to_bytes(notes)),
+            |_, bytes| Ok(Uint8Array::new(bytes)),
+        )
     }
 
     #[napi]
@@ -148,7 +153,7 @@ impl ObjectFinalize for Model {
 pub fn load<'env>(env: &'env Env, bytes: &[u8]) -> napi::Result<Object<'env>> {
     let bytes = bytes.to_vec();
     let work = move || indeqs_core::model::Model::from_bytes(&bytes);
-    spawn(env, 1, work, |env, (model, notes)| {
+    spawn(env, Threads::Fresh(1), work, |env, (model, notes)| {
         Ok(Loaded { model: Model::hold(&env, model)?, notes })
     })
 }

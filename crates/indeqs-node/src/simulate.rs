@@ -5,7 +5,7 @@ use napi::Env;
 use napi::bindgen_prelude::{Float64Array, Object, Uint32Array};
 use napi_derive::napi;
 
-use crate::job::{from_json, spawn};
+use crate::job::{Threads, from_json, spawn};
 
 #[napi(object, object_from_js = false)]
 pub struct Simulation {
@@ -19,7 +19,7 @@ pub struct Simulation {
 #[napi]
 pub fn simulate(env: &Env, spec: String) -> napi::Result<Object<'_>> {
     let work = move || Ok(advection::simulate(&from_json(&spec)?));
-    spawn(env, 1, work, |_, advection::Simulation { nodes, edges, values }| {
+    spawn(env, Threads::Fresh(1), work, |_, advection::Simulation { nodes, edges, values }| {
         Ok(Simulation {
             nodes: nodes as u32,
             from: Uint32Array::new(edges.iter().map(|edge| edge.0 as u32).collect()),

@@ -6,7 +6,7 @@ use napi::threadsafe_function::ThreadsafeFunctionCallMode::NonBlocking;
 use napi_derive::napi;
 
 use crate::data::Data;
-use crate::job::{Cancel, from_json, spawn, to_json};
+use crate::job::{Cancel, Threads, from_json, spawn, to_json};
 use crate::model::Model;
 
 #[napi(object, object_from_js = false)]
@@ -41,7 +41,7 @@ pub fn train<'env>(
             },
         )
     };
-    spawn(env, threads, work, |env, (model, report)| {
+    spawn(env, Threads::Fresh(threads), work, |env, (model, report)| {
         Ok(Trained { model: Model::hold(&env, model)?, report: to_json(&report) })
     })
 }

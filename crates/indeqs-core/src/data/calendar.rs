@@ -2,9 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use crate::spec::Cycle;
+use crate::spec::{Cycle, ModelSpec};
 
 pub const DAY: f64 = 86_400.0;
+/// The five-minute slots of a day.
+const SLOTS: usize = 288;
 const YEAR: f64 = 365.2425 * DAY;
 
 /// From 0 for Monday to 6 for Sunday.
@@ -12,18 +14,27 @@ pub fn weekday(clock: f64) -> usize {
     ((clock / DAY).floor() + 3.0).rem_euclid(7.0) as usize
 }
 
-/// Harmonics of the day and of the year, and the weekday one-hot.
-pub fn features(cycles: &[Cycle], clock: f64) -> Vec<f64> {
+/// Harmonics of the day and of the year, and the weekday one-hot. Without seasonal controls to give
+/// the day's fine shape, its slot is one-hot too.
+pub fn features(model: &ModelSpec, clock: f64) -> Vec<f64> {
     let harmonics = |period: f64, count: u32| {
         let angle = TAU * clock.rem_euclid(period) / period;
         (1..=count).map(move |k| angle * f64::from(k)).flat_map(|a| [libm::sin(a), libm::cos(a)])
     };
     let of_cycle = |cycle: &Cycle| -> Vec<f64> {
         match cycle {
-            Cycle::Day => harmonics(DAY, 8).collect(),
+            Cycle::Day if model.seasonal || crate::x("X_SLOT", 1.0) == 0.0 => {
+                harmonics(DAY, 8).collect()
+            }
+            Cycle::Day => {
+                let now = (clock.rem_euclid(DAY) * SLOTS as f64 / DAY) as usize;
+                harmonics(DAY, 8)
+                    .chain((0..SLOTS).map(|slot| crate::x("X_SLOT", 1.0) * f64::from(slot == now)))
+                    .collect()
+            }
             Cycle::Week => (0..7).map(|day| f64::from(day == weekday(clock))).collect(),
             Cycle::Year => harmonics(YEAR, 2).collect(),
         }
     };
-    cycles.iter().flat_map(of_cycle).collect()
+    model.calendar.iter().flat_map(of_cycle).collect()
 }

@@ -25,11 +25,11 @@ impl Widths {
         Self {
             path: 2 + spec.past_covariates + seasonal * CONTROLS,
             future: 1 + controlled * (seasonal * CONTROLS + spec.future_covariates),
-            calendar: calendar::features(&model.calendar, 0.0).len(),
+            calendar: calendar::features(model, 0.0).len(),
             features: 1
                 + (2 + spec.past_covariates) * model.lags
                 + spec.future_covariates * stretches
-                + seasonal * (CURVES * (1 + stretches) + DEPARTURES.len()),
+                + seasonal * (CURVES * (2 + stretches) + DEPARTURES.len()),
         }
     }
 }
@@ -69,6 +69,15 @@ impl Features {
         let gain = self.gain;
         self.push([(values[0] - last) * gain]);
         self.push(stretches(&values[1..]).map(|mean| (mean - values[0]) * gain));
+    }
+
+    /// How far a curve lay from the window's readings; with no reading, a usual change.
+    pub fn misfit(&mut self, curve: &[f64], observed: &[f64]) {
+        let gaps = curve.iter().zip(observed).map(|(curve, reading)| (curve - reading).abs());
+        let (sum, count) = gaps
+            .filter(|gap| !gap.is_nan())
+            .fold((0.0, 0.0), |(sum, count), gap| (sum + gap, count + 1.0));
+        self.push([if count > 0.0 { (2.0 * self.gain * sum / count).sqrt() } else { 1.0 }]);
     }
 
     pub fn departures(&mut self, values: [f64; DEPARTURES.len()]) {

@@ -7,13 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use super::calendar::{DAY, weekday};
 use super::{Data, Scaling};
-use crate::spec::Spec;
+use crate::spec::{Span, Spec};
 
 /// Per curve: how many days it reads, and whether they are the same weekday or only the same kind
 /// of day, working day or weekend. The first [`CONTROLS`] curves are channels of the control paths.
-const RECIPES: [(usize, bool); CURVES] = [(4, true), (3, false), (12, false)];
-pub const CURVES: usize = 3;
-pub const CONTROLS: usize = 2;
+const RECIPES: [(usize, bool); CURVES] = [(4, true), (3, false), (4, true), (12, false)];
+pub const CURVES: usize = 4;
+pub const CONTROLS: usize = 3;
+/// The curve that takes the nearest day's reading as it is, for patterns as sharp as a timetable's.
+/// The others take the middle of their days' smoothed readings.
+const SHARP: usize = 2;
+/// In order: a curve, and the one that fills its gaps.
+pub const STAND_INS: [(usize, usize); 3] = [(1, 3), (0, 1), (SHARP, 0)];
 /// How many days the curves reach back, beyond those that the horizon rules out.
 const DAYS: usize = 28;
 /// A Gaussian of 1.5 steps.
@@ -44,19 +49,31 @@ pub struct Seasonal {
 }
 
 impl Seasonal {
-    pub fn new(spec: &Spec, scaling: &Scaling, data: &Data, origins: Range<usize>) -> Self {
+    /// Early in training there are few earlier days, and a network that learns from such rough curves
+    /// trusts them too little. So within the `training` spans, later days make up the number.
+    pub fn new(
+        spec: &Spec,
+        scaling: &Scaling,
+        data: &Data,
+        origins: Range<usize>,
+        training: &[Span],
+    ) -> Self {
         let mut gaps: Vec<f64> =
             data.clock.windows(2).take(5).map(|pair| pair[1] - pair[0]).collect();
         gaps.sort_by(f64::total_cmp);
         let day = (DAY / gaps[gaps.len() / 2]).round() as usize;
         let knots = (origins.start + 1).saturating_sub(spec.lookback.max(day / 2))
             ..origins.end + spec.horizon;
-        let sources = Sources::new(spec, &data.clock, day, knots.clone());
+        let sources =
+            Sources::new(spec, &data.clock, day, knots.clone(), (origins.start, training));
 
         let of_node = |node: usize| {
             let (track, scale) = (data.readings.track(node), scaling.readings.of(node));
             // The latest reading in the step up to each knot: unlike interpolation, it never looks ahead.
             let gridded = |knots: Range<isize>| {
+                if let Some(values) = track.on_grid(knots.start as f64, knots.len()) {
+                    return values.iter().map(|&value| scale.apply(value) as f32).collect();
+                }
                 let mut values = vec![f32::NAN; knots.len()];
                 for (time, value) in
                     track.between(knots.start as f64 - 1.0, knots.end as f64 - 1.0).readings()
@@ -66,16 +83,28 @@ impl Seasonal {
                 }
                 values
             };
-            let mut smoothed = Vec::new();
+            let (mut sharp, mut smoothed) = (Vec::new(), Vec::new());
             for run in &sources.runs {
                 let values =
                     gridded(run.start as isize - RADIUS as isize..(run.end + RADIUS) as isize);
+                sharp.extend_from_slice(&values[RADIUS..][..run.len()]);
                 smoothed.extend(values.array_windows().map(smooth));
             }
-            let middle =
-                |days: &Vec<u32>| middle(days.iter().map(|&index| smoothed[index as usize]));
             let mut values: Vec<f32> = Vec::with_capacity((CURVES + 1) * knots.len());
-            values.extend(sources.days.iter().map(middle));
+            for (curve, days) in sources.days.chunks(knots.len()).enumerate() {
+                let latest = |days: &Vec<u32>| {
+                    let values = days.iter().map(|&day| sharp[day as usize]);
+                    values
+                        .rev()
+                        .fold(f32::NAN, |older, value| if value.is_nan() { older } else { value })
+                };
+                let middle =
+                    |days: &Vec<u32>| middle(days.iter().map(|&day| smoothed[day as usize]));
+                values.extend(
+                    days.iter()
+                        .map(|days| if curve == SHARP { latest(days) } else { middle(days) }),
+                );
+            }
             for (index, reading) in
                 gridded(knots.start as isize..knots.end as isize).into_iter().enumerate()
             {
@@ -99,7 +128,8 @@ impl Seasonal {
         let all = &self.curve(node, CURVES, self.knots.start)[..=origin - self.knots.start];
         DEPARTURES.map(|parts| {
             let count = (self.steps_per_day / parts).max(1);
-            f64::from(all.iter().rev().take(count).skip(hidden).sum::<f32>()) / count as f64
+            let (from, to) = (all.len().saturating_sub(count), all.len().saturating_sub(hidden));
+            f64::from(sum(&all[from..to.max(from)])) / count as f64
         })
     }
 
@@ -118,6 +148,14 @@ impl Seasonal {
         }
         KeptCurves { week, values }
     }
+}
+
+/// In eight lanes, which the compiler can add at once.
+fn sum(values: &[f32]) -> f32 {
+    let (chunks, rest) = values.as_chunks::<8>();
+    let lanes =
+        chunks.iter().fold([0.0; 8], |sums, chunk| std::array::from_fn(|i| sums[i] + chunk[i]));
+    lanes.iter().chain(rest).sum()
 }
 
 fn smooth(values: &[f32; SMOOTHING.len()]) -> f32 {
@@ -152,24 +190,54 @@ struct Sources {
 }
 
 impl Sources {
-    fn new(spec: &Spec, clock: &[f64], day: usize, knots: Range<usize>) -> Self {
+    /// Before the window of `origin`, only the first curve is read, for the departures.
+    fn new(
+        spec: &Spec,
+        clock: &[f64],
+        day: usize,
+        knots: Range<usize>,
+        (origin, training): (usize, &[Span]),
+    ) -> Self {
         let nearest = nearest_day(spec, day);
-        let days_of = |knot: usize, (count, same_weekday): (usize, bool)| -> Vec<u32> {
-            let kind = |time: f64| if same_weekday { weekday(time) } else { weekday(time) / 5 };
-            let same_time = |back: usize| {
-                let (wanted, guess) =
-                    (clock[knot] - back as f64 * DAY, knot.checked_sub(back * day)?);
-                // After a clock change, the same time of day lies an hour to one side.
-                let found = guess.checked_add_signed(
-                    ((wanted - clock[guess]) / DAY * day as f64).round() as isize,
-                )?;
-                (kind(wanted) == kind(clock[knot]) && found + RADIUS + spec.horizon <= knot)
-                    .then_some(found as u32)
-            };
-            (nearest..nearest + DAYS).filter_map(same_time).take(count).collect()
+        let trains = |knots: Range<usize>| {
+            training.iter().any(|&(from, to)| from <= knots.start && knots.end < to)
         };
-        let of_curve = |recipe| knots.clone().map(move |knot| days_of(knot, recipe));
-        let mut days: Vec<Vec<u32>> = RECIPES.into_iter().flat_map(of_curve).collect();
+        let days_of = |knot: usize, (count, same_weekday): (usize, bool)| -> Vec<u32> {
+            let today = weekday(clock[knot]);
+            let alike = |offset: &isize| match same_weekday {
+                true => offset % 7 == 0,
+                false => (today as isize + offset).rem_euclid(7) as usize / 5 == today / 5,
+            };
+            let same_time = |offset: isize| {
+                let guess = knot.checked_add_signed(offset * day as isize)?;
+                // After a clock change, the same time of day lies an hour to one side.
+                let slip = (clock[knot] - clock.get(guess)?) / DAY + offset as f64;
+                let found = guess.checked_add_signed((slip * day as f64).round() as isize)?;
+                let usable = match offset {
+                    ..0 => found + RADIUS + spec.horizon <= knot,
+                    _ => {
+                        knot + spec.lookback + spec.horizon + RADIUS <= found
+                            && trains(found - RADIUS..found + RADIUS)
+                    }
+                };
+                usable.then_some(found as u32)
+            };
+            let days = nearest as isize..(nearest + DAYS) as isize;
+            let later = days.clone().filter(|_| trains(knot..knot));
+            days.map(|back| -back)
+                .chain(later)
+                .filter(alike)
+                .filter_map(same_time)
+                .take(count)
+                .collect()
+        };
+        let mut days: Vec<Vec<u32>> = vec![];
+        for (curve, recipe) in RECIPES.into_iter().enumerate() {
+            let read = |knot: usize| curve == 0 || knot + spec.lookback > origin;
+            days.extend(
+                knots.clone().map(|knot| if read(knot) { days_of(knot, recipe) } else { vec![] }),
+            );
+        }
 
         let mut read: Vec<u32> = days.concat();
         read.sort_unstable();

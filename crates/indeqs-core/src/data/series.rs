@@ -87,10 +87,21 @@ impl<'a> Track<'a> {
             .filter(|(_, value)| !value.is_nan())
     }
 
+    /// The values at `count` times a step apart from `first`, if the step up to each holds no other.
+    pub fn on_grid(self, first: f64, count: usize) -> Option<&'a [f64]> {
+        let inside = self.between(first - 1.0, first + count as f64 - 1.0);
+        let exact = |all: bool, (&time, knot): (&f64, i32)| all & (time == first + f64::from(knot));
+        (inside.times.len() == count && inside.times.iter().zip(0..).fold(true, exact))
+            .then_some(inside.values)
+    }
+
     /// The values at consecutive knots from `first`, read only from within one step before the first
     /// knot up to the last. A knot with no reading less than a step away is NaN. Any other lies on the
     /// line between the readings on its two sides or, with none on one side, takes the nearest.
     pub fn at_knots(self, first: f64, knots: &mut [f64]) {
+        if let Some(values) = self.on_grid(first, knots.len()) {
+            return knots.copy_from_slice(values);
+        }
         let inside = self.between(first - 1.0, first + knots.len() as f64 - 1.0);
         let (mut readings, mut before) = (inside.readings().peekable(), None);
         for (index, value) in knots.iter_mut().enumerate() {

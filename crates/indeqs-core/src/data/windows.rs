@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::features::{Features, Widths};
-use super::seasonal::{CONTROLS, CURVES};
+use super::seasonal::{CONTROLS, CURVES, STAND_INS};
 use super::{Data, KeptCurves, Scale, Scaling, Seasonal, Track, calendar};
 use crate::model::Request;
 use crate::ops::{Matrix, Placement};
@@ -69,7 +69,9 @@ impl Scale {
 
 impl Windows<'_> {
     pub fn targets(&self, origins: &[usize]) -> Targets {
-        let (mut requests, mut times, mut actual) = (vec![], vec![], vec![]);
+        let usual = origins.len() * self.spec.nodes * self.spec.horizon;
+        let [mut times, mut actual] = [(); 2].map(|()| Vec::with_capacity(usual));
+        let mut requests = Vec::with_capacity(usual);
         for (window, origin) in origins.iter().map(|&origin| origin as f64).enumerate() {
             for node in 0..self.spec.nodes {
                 let ahead = self
@@ -109,7 +111,7 @@ impl Windows<'_> {
 
         let calendar = || {
             let of_origin =
-                |&origin: &usize| calendar::features(&spec.model.calendar, self.data.clock[origin]);
+                |&origin: &usize| calendar::features(&spec.model, self.data.clock[origin]);
             placement
                 .matrix(&origins.iter().flat_map(of_origin).collect::<Vec<_>>(), widths.calendar)
         };
@@ -152,7 +154,7 @@ impl Windows<'_> {
                 };
             }
         }
-        for (curve, stand_in) in [(1, 2), (0, 1)] {
+        for (curve, stand_in) in STAND_INS {
             let [values, others] = curves.get_disjoint_mut([curve, stand_in]).expect("two curves");
             let gaps = values.iter_mut().zip(others).filter(|(value, _)| value.is_nan());
             gaps.for_each(|(value, other)| *value = *other);
@@ -169,6 +171,8 @@ struct Shard<'a> {
     features: Features,
     spline: Spline,
     knots: Vec<f64>,
+    /// The row's readings, scaled.
+    observed: Vec<f64>,
     ahead: Vec<f64>,
     curves: [Vec<f64>; CURVES],
 }
@@ -199,6 +203,7 @@ impl<'a> Shard<'a> {
                 gain: windows.scaling.readings.gain,
             },
             spline: Spline::new(model.path, &times),
+            observed: times.clone(),
             knots: times,
             ahead: vec![0.0; reach],
             curves: std::array::from_fn(|_| vec![0.0; lookback + horizon]),
@@ -225,6 +230,7 @@ impl<'a> Shard<'a> {
         let scale = scaling.readings.of(node);
         scale.at_knots(data.readings.track(node), first, &mut self.knots);
         self.knots[lookback.saturating_sub(hidden)..].fill(f64::NAN);
+        self.observed.copy_from_slice(&self.knots);
         let zero = scale.apply(0.0);
         let negative = self.knots.iter().any(|&value| value < zero);
         self.add_channel(row, 1, gain);
@@ -265,6 +271,7 @@ impl<'a> Shard<'a> {
                 fill_linearly(values, |knot| knot as f64);
                 let (window, ahead) = (&values[..lookback], &values[lookback - 1..]);
                 self.features.curve(ahead, last);
+                self.features.misfit(window, &self.observed);
                 if curve < CONTROLS {
                     if controlled {
                         let change = |step: usize| {

@@ -6,6 +6,11 @@ use crate::ops::{Matrix, Placement, combine, leaf, pull_back, read};
 use crate::solve::{Equation, Integration, Moment, Schedule, State};
 use crate::{Error, Result};
 
+/// The state's gradient is solved for at this size, so that tolerances mean the same for any loss.
+/// It is well below 1 because ReLU makes its field jump, and the errors at those jumps mostly cancel
+/// in the sums over rows that the matrices' gradients are.
+const GRADIENT_SIZE: f64 = 0.01;
+
 /// A stretch of one interval between knots or saves, walked from `late` to `early`.
 struct Piece {
     interval: usize,
@@ -60,10 +65,10 @@ pub(super) fn gradients<E: Learnable>(
 ) -> Result<Vec<Matrix>> {
     let Backward { solver, mut equation, schedule, seeds } = problem;
     let (parts, placement) = (saved[0].len(), Placement::of(&saved[0][0]));
-    // The tolerances suit values near 1, so the gradient is solved for at that size.
     let square =
         |seed: &Matrix| read::<f64>((seed.clone() * seed.clone()).mean().reshape([1, 1]))[0];
-    let size = (seeds.iter().flatten().map(square).sum::<f64>() / parts as f64).sqrt().max(1e-18);
+    let size = (seeds.iter().flatten().map(square).sum::<f64>() / parts as f64).sqrt().max(1e-18)
+        / GRADIENT_SIZE;
 
     let last = saved[saved.len() - 1].clone();
     let shapes =

@@ -59,8 +59,8 @@ impl Layout {
         self.parameters.last().map_or(0, |parameter| parameter.cells.end)
     }
 
-    pub fn initial_values(&self, seed: u64) -> Vec<f32> {
-        let mut random = stream(seed, Purpose::Weights);
+    pub fn initial_values(&self, seed: u64, member: u64) -> Vec<f32> {
+        let mut random = stream(seed, Purpose::Weights { member });
         let bounds = self.parameters.iter().flat_map(|p| p.cells.clone().map(|_| p.bound as f32));
         bounds.map(|bound| bound * random.random_range(-1.0..1.0f32)).collect()
     }

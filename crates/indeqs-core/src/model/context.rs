@@ -13,7 +13,7 @@ pub struct Context {
 
 impl Context {
     pub fn new(layout: &mut Layout, spec: &Spec, widths: &Widths) -> Self {
-        let (size, hidden) = (spec.model.context, spec.model.hidden);
+        let (size, hidden) = (spec.model.context, spec.model.context.max(spec.model.hidden));
         let embedding =
             (size > 0).then(|| layout.parameter("context.nodes".into(), [spec.nodes, size], 0.3));
         let calendar = (widths.calendar > 0).then(|| {
@@ -22,7 +22,10 @@ impl Context {
         Self {
             embedding,
             calendar,
-            width: size + spec.attributes.len() + calendar.map_or(0, |_| hidden),
+            width: size
+                + spec.attributes.len()
+                + calendar.map_or(0, |_| hidden)
+                + if crate::x("X_BI", 0.0) > 0.0 { size } else { 0 },
         }
     }
 
@@ -35,6 +38,11 @@ impl Context {
         let nodes =
             self.embedding.map(|slot| table.matrix(slot)).into_iter().chain(&inputs.attributes);
         let calendar = self.calendar.map(|layer| layer.apply(table, &inputs.calendar));
-        nodes.map(of_node).chain(calendar.map(of_window)).collect()
+        let mut parts: Vec<Matrix> = nodes.map(of_node).chain(calendar.map(of_window)).collect();
+        if crate::x("X_BI", 0.0) > 0.0 {
+            let p = crate::ops::multiply(&parts[0], &parts[1]);
+            parts.push(crate::ops::combine(&[(&p, [crate::x("X_BI", 0.0)])]));
+        }
+        parts
     }
 }

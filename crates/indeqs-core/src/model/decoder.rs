@@ -49,7 +49,8 @@ impl Decoder {
             let layer = Linear::new(layout, "decoder", [summary, spec.horizon * outputs], Identity);
             return Self::Discrete { layer, outputs };
         }
-        let (hidden, width) = (model.hidden, model.width);
+        // The state has to carry a head's summary over the whole horizon.
+        let [hidden, width] = [model.hidden, model.width].map(|size| size.max(model.head / 4));
         let parts = if model.decoder_mixing { model.hops + 1 } else { 1 };
         let (field, slots) = layout.group(|layout| Field {
             input: Linear::new(layout, "decoder.in", [parts * hidden, width], Relu),

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::num::NonZeroU8;
 
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -9,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Model, Network};
 use crate::data::{KeptCurves, Scaling};
+use crate::layer::Parameter;
 use crate::score::Ridge;
 use crate::spec::Spec;
 use crate::{Error, Result};
@@ -31,6 +33,13 @@ fn take<T: DeserializeOwned>(notes: &mut Notes, key: &str) -> Result<T> {
     serde_json::from_str(&text).map_err(|error| invalid(format!("its {key} is damaged ({error})")))
 }
 
+fn name(member: usize, parameter: &Parameter) -> String {
+    match member {
+        0 => parameter.name.clone(),
+        _ => format!("member{member}.{}", parameter.name),
+    }
+}
+
 /// A tensor's values, which must have this shape.
 fn values(file: &SafeTensors, name: &str, shape: [usize; 2]) -> Result<Vec<f32>> {
     let tensor = file.tensor(name).map_err(|_| invalid(format!("it has no tensor {name}")))?;
@@ -47,7 +56,9 @@ fn check(spec: &Spec, scaling: &Scaling) -> Result<()> {
     let optional = [spec.lookback, model.context, model.head, spec.quantiles.len()];
     let sound = sizes.iter().all(|size| (1..1 << 17).contains(size))
         && optional.iter().all(|&size| size < 1 << 17)
-        && [model.layers, model.hops, model.head_blocks].iter().all(|&count| count <= 100)
+        && [model.layers, model.hops, model.head_blocks, model.neighbours]
+            .iter()
+            .all(|&count| count <= 100)
         && (spec.lookback >= 2 && model.layers >= 1 && model.lags <= spec.lookback)
         && spec.edges.iter().all(|&(from, to, _)| from.max(to) < spec.nodes)
         && scaling.fits(spec);
@@ -62,20 +73,24 @@ impl Model {
         notes.insert("spec".into(), json(&self.spec));
         notes.insert("scaling".into(), json(&self.scaling));
         notes.insert("ridge".into(), json(&self.ridge.lags));
+        notes.insert("members".into(), json(&self.members()));
 
-        let parameters = self.network.layout.parameters.iter();
-        let mut tensors: Vec<_> = parameters
-            .map(|p| (p.name.as_str(), p.shape, &self.weights[p.cells.clone()]))
-            .collect();
+        let layout = &self.network.layout;
+        let mut tensors = vec![];
+        for (member, weights) in self.weights.chunks(layout.size()).enumerate() {
+            let parameters = layout.parameters.iter();
+            tensors
+                .extend(parameters.map(|p| (name(member, p), p.shape, &weights[p.cells.clone()])));
+        }
         tensors.push((
-            "calibration",
+            "calibration".into(),
             [self.spec.horizon, self.spec.quantiles.len()],
             &self.calibration,
         ));
-        tensors.push(("ridge", self.ridge.shape(), &self.ridge.coefficients));
+        tensors.push(("ridge".into(), self.ridge.shape(), &self.ridge.coefficients));
         if let Some(curves) = &self.curves {
             notes.insert("curves".into(), json(&curves.week));
-            tensors.push(("curves", curves.week.shape(self.spec.nodes), &curves.values));
+            tensors.push(("curves".into(), curves.week.shape(self.spec.nodes), &curves.values));
         }
         let views = tensors.into_iter().map(|(name, shape, values)| {
             let view = TensorView::new(Dtype::F32, shape.to_vec(), bytemuck::cast_slice(values));
@@ -103,7 +118,10 @@ impl Model {
 
         let file = SafeTensors::deserialize(bytes).map_err(unreadable)?;
         let network = Network::new(&spec);
-        let weights = network.layout.parameters.iter().map(|p| values(&file, &p.name, p.shape));
+        let members = 0..usize::from(take::<NonZeroU8>(&mut notes, "members")?.get());
+        let weights =
+            members.flat_map(|member| network.layout.parameters.iter().map(move |p| (member, p)));
+        let weights = weights.map(|(member, p)| values(&file, &name(member, p), p.shape));
         let weights = weights.collect::<Result<Vec<_>>>()?.concat();
         let calibration = values(&file, "calibration", [spec.horizon, spec.quantiles.len()])?;
         let mut ridge = Ridge::new(&spec, usize::from(take::<u8>(&mut notes, "ridge")?));

@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use crate::graph::{Graph, learned_graph, times_dense};
+use crate::graph::{Graph, Neighbours, learned_graph, times_dense};
 use crate::layer::{Layout, Linear, Slot, Table};
 use crate::ops::Activation::{Identity, Relu};
 use crate::ops::{Matrix, Placement, combine, multiply};
@@ -34,6 +34,8 @@ struct Exchange {
     receive: Linear,
     graph: Graph,
     upstream: bool,
+    /// Pairs of near nodes, and their weights.
+    neighbours: Option<(Neighbours, Slot)>,
     /// The embeddings of a learned graph's receivers and senders.
     learned: Option<[Slot; 2]>,
 }
@@ -46,12 +48,22 @@ impl Exchange {
             ["head.receivers", "head.senders"]
                 .map(|name| layout.parameter(name.into(), [spec.nodes, model.embedding], 1.0))
         });
-        let parts = 1 + model.hops + usize::from(upstream) + usize::from(learned.is_some());
+        let neighbours = (model.neighbours > 0).then(|| {
+            let neighbours = Neighbours::new(graph, spec.nodes, model.neighbours, upstream);
+            let weights = layout.parameter("head.pairs".into(), [neighbours.pairs, message], 0.1);
+            (neighbours, weights)
+        });
+        let parts = usize::from(neighbours.is_some())
+            + 1
+            + model.hops
+            + usize::from(upstream)
+            + usize::from(learned.is_some());
         Self {
             send: Linear::new(layout, "head.send", [model.head, message], Identity),
             receive: Linear::new(layout, "head.receive", [parts * message, model.head], Relu),
             graph: graph.clone(),
             upstream,
+            neighbours,
             learned,
         }
     }
@@ -60,6 +72,9 @@ impl Exchange {
         let message = self.send.apply(table, [x]);
         let mut parts = self.graph.powers(&message);
         parts.extend(self.upstream.then(|| self.graph.against.times(&message)));
+        parts.extend(
+            self.neighbours.as_ref().map(|(n, weights)| n.mix(table.matrix(*weights), &message)),
+        );
         parts.extend(self.learned.map(|[receivers, senders]| {
             times_dense(&learned_graph(table.matrix(receivers), table.matrix(senders)), &message)
         }));

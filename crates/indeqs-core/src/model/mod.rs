@@ -11,7 +11,7 @@ mod readout;
 pub use file::FORMAT_VERSION;
 pub use head::Dropout;
 pub use network::Network;
-pub use predict::{Predictions, Predictor, shard_windows};
+pub use predict::{Predictions, Predictor, shard_size};
 pub use readout::{Readout, Request};
 use serde::Serialize;
 
@@ -24,7 +24,7 @@ pub struct Model {
     pub spec: Spec,
     pub network: Network,
     pub scaling: Scaling,
-    /// Every parameter's values, as the network's layout orders them.
+    /// For each member of the ensemble, every parameter's values as the network's layout orders them.
     pub weights: Vec<f32>,
     /// What is added to each quantile, in scaled units: [horizon, quantiles].
     pub calibration: Vec<f32>,
@@ -36,15 +36,22 @@ pub struct Model {
 pub struct Description<'a> {
     spec: &'a Spec,
     parameters: usize,
+    members: usize,
     ranges: Vec<Option<[f64; 2]>>,
     history: usize,
 }
 
 impl Model {
+    /// How many networks' forecasts are averaged.
+    pub fn members(&self) -> usize {
+        self.weights.len() / self.network.layout.size()
+    }
+
     pub fn describe(&self) -> Description<'_> {
         Description {
             spec: &self.spec,
             parameters: self.weights.len(),
+            members: self.members(),
             ranges: self.scaling.readings.tracks.iter().map(|scale| scale.range).collect(),
             history: history(&self.spec, self.curves.as_ref()),
         }

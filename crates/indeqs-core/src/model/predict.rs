@@ -9,22 +9,26 @@ use crate::data::{Data, Latest, Seasonal, Targets, Windows};
 use crate::gradient::Solver;
 use crate::job::Cancel;
 use crate::layer::Table;
-use crate::ops::{Placement, read};
+use crate::ops::{Placement, combine, read};
 use crate::solve::Statistics;
 use crate::spec::{DecoderKind, Inner, Spec};
 use crate::{Error, Result};
 
-/// How many windows make a shard whose matrices stay in cache.
-pub fn shard_windows(spec: &Spec) -> usize {
+/// How many of a batch's windows make a shard whose matrices stay in cache. The number of shards is
+/// a power of two, so that it divides evenly among the usual numbers of cores, and never depends on
+/// how many there are.
+pub fn shard_size(spec: &Spec, batch: usize) -> usize {
     // Adaptive mixing reads a matrix per node, which takes more windows to pay for.
     let rows = if spec.model.inner == Inner::Adaptive { 1024 } else { 768 };
-    (rows / spec.nodes).max(1)
+    let rows = crate::x("X_ROWS", rows as f64) as usize;
+    batch.div_ceil(batch.div_ceil((rows / spec.nodes).max(1)).max(2).next_power_of_two()).max(1)
 }
 
 pub struct Predictor<'a> {
     pub model: &'a Model,
     pub windows: Windows<'a>,
-    table: Table,
+    /// One per member.
+    tables: Vec<Table>,
     cancel: &'a Cancel,
 }
 
@@ -40,7 +44,10 @@ pub struct Predictions {
 impl Model {
     /// The seasonal curves that forecasts from these origins read.
     pub fn seasonal(&self, data: &Data, origins: Range<usize>) -> Option<Seasonal> {
-        self.spec.model.seasonal.then(|| Seasonal::new(&self.spec, &self.scaling, data, origins))
+        self.spec
+            .model
+            .seasonal
+            .then(|| Seasonal::new(&self.spec, &self.scaling, data, origins, &[]))
     }
 }
 
@@ -61,8 +68,12 @@ impl<'a> Predictor<'a> {
         cancel: &'a Cancel,
     ) -> Self {
         let (spec, scaling, kept) = (&model.spec, &model.scaling, model.curves.as_ref());
-        let table = model.network.layout.upload(weights, &Placement::cpu());
-        Self { model, windows: Windows { spec, scaling, data, seasonal, kept }, table, cancel }
+        let layout = &model.network.layout;
+        let tables = weights
+            .chunks(layout.size())
+            .map(|own| layout.upload(own, &Placement::cpu()))
+            .collect();
+        Self { model, windows: Windows { spec, scaling, data, seasonal, kept }, tables, cancel }
     }
 
     /// Every node at each of `leads`, which increase: the requests run by node, then by lead.
@@ -85,7 +96,7 @@ impl<'a> Predictor<'a> {
         digest: impl Fn(&[usize], Targets, Predictions) -> T + Sync,
         mut gather: impl FnMut(T),
     ) -> Result<()> {
-        let size = shard_windows(&self.model.spec);
+        let size = shard_size(&self.model.spec, origins.len());
         let shard = |origins: &[usize]| {
             let targets = self.windows.targets(origins);
             if targets.actual.is_empty() {
@@ -97,7 +108,7 @@ impl<'a> Predictor<'a> {
         };
         for round in origins.chunks(size * 16 * rayon::current_num_threads()) {
             let digests: Vec<Option<T>> =
-                round.par_chunks(size).map(shard).collect::<Result<_>>()?;
+                round.par_chunks(size).with_max_len(1).map(shard).collect::<Result<_>>()?;
             digests.into_iter().flatten().for_each(&mut gather);
         }
         Ok(())
@@ -114,7 +125,10 @@ impl<'a> Predictor<'a> {
         let (inputs, latest) = self.windows.inputs(origins, reach, &Placement::cpu(), None);
         let readout = Readout::new(spec, scaling, leads, requests, &latest);
         let solver = Solver::new(spec.solver, self.cancel);
-        let outputs = network.forecast((&self.table, &solver), &inputs, &readout.leads, None)?;
+        let forecast = |table| network.forecast((table, &solver), &inputs, &readout.leads, None);
+        let members: Vec<_> = self.tables.iter().map(forecast).collect::<Result<_>>()?;
+        let share = [(members.len() as f64).recip()];
+        let outputs = combine(&members.iter().map(|member| (member, share)).collect::<Vec<_>>());
 
         let mut scaled = read::<f64>(readout.apply(&outputs));
         let mut values = Vec::with_capacity(scaled.len());
@@ -123,7 +137,7 @@ impl<'a> Predictor<'a> {
             outputs.iter_mut().for_each(|output| *output += base);
             let (node, start) = (request.row / origins.len(), values.len());
             values.extend_from_slice(outputs);
-            if !self.finish(&mut values[start..], node, request.lead, &latest[request.row]) {
+            if !self.finish(&mut values[start..], node, request.step(), &latest[request.row]) {
                 return Err(Error::ForecastNotFinite {
                     node,
                     origin: origins[request.row % origins.len()],
@@ -134,14 +148,13 @@ impl<'a> Predictor<'a> {
     }
 
     /// Calibrates, orders and unscales one forecast with its quantiles. False if any is not finite.
-    fn finish(&self, outputs: &mut [f64], node: usize, lead: f64, latest: &Latest) -> bool {
+    fn finish(&self, outputs: &mut [f64], node: usize, step: usize, latest: &Latest) -> bool {
         let Model { spec, calibration, scaling, .. } = self.model;
         if !outputs.iter().all(|output| output.is_finite()) {
             return false;
         }
         let (point, quantiles) = outputs.split_first_mut().expect("a point forecast");
-        let step = (lead.ceil() as usize).min(spec.horizon) - 1;
-        let shifts = &calibration[step * quantiles.len()..];
+        let shifts = &calibration[step.min(spec.horizon - 1) * quantiles.len()..];
         for ((quantile, &level), &shift) in quantiles.iter_mut().zip(&spec.quantiles).zip(shifts) {
             let value = *quantile + f64::from(shift);
             *quantile = match level {

@@ -12,6 +12,14 @@ pub struct Request {
     pub lead: f64,
 }
 
+impl Request {
+    /// The step of the horizon that the lead ends or lies in, from 0.
+    pub fn step(&self) -> usize {
+        let whole = self.lead as usize;
+        whole - usize::from(whole as f64 == self.lead)
+    }
+}
+
 pub struct Readout {
     /// The leads to ask the decoder for.
     pub leads: Vec<f64>,
@@ -26,7 +34,8 @@ impl Readout {
     /// Between steps, `conv` is read off a straight line. A continuous decoder is read off the cubic
     /// through thirds of a step, which is exactly the dense output of one fixed step.
     pub fn covering(spec: &Spec, requests: &[Request]) -> Vec<f64> {
-        if spec.model.decoder == DecoderKind::Conv || requests.iter().all(|r| r.lead.fract() == 0.0)
+        if spec.model.decoder == DecoderKind::Conv
+            || requests.iter().all(|r| r.lead == (r.step() + 1) as f64)
         {
             (1..=spec.horizon).map(|lead| lead as f64).collect()
         } else {

@@ -3,7 +3,8 @@
 use indeqs_kernels::{Contraction, Cpu, transpose};
 
 use super::host::Cells;
-use super::{Matrix, Weight, attach};
+use super::rule::attach_layer;
+use super::{Matrix, Weight};
 
 /// `out[r, i] = Σ_j tanh((input · weight[j] + bias[j])[r, i]) · control[r, j]`
 ///
@@ -26,11 +27,15 @@ pub fn tanh_contract(input: &Matrix, weight: &Weight, bias: &Matrix, control: &M
     let parents = [input, &weight.matrix, bias, control];
     let (saved, transposed) = (parents.map(Cells::of), weight.transposed.clone());
     let output = Cells::wrap(Cpu::current().contract(job(&saved, rows)), columns);
-    attach(&parents, output, move |gradient, wanted| {
+    attach_layer(&parents, [Some(1), Some(2)], output, move |gradient, wanted, sums| {
         let job = job(&saved, rows);
         let transposed = transposed.get_or_init(|| transpose(job.weight, &[width], columns));
-        let found =
-            Cpu::current().contract_backward(job, transposed, &Cells::of(&gradient), wanted[3]);
+        let found = Cpu::current().contract_backward(
+            job,
+            transposed,
+            &Cells::of(&gradient),
+            (wanted[3], sums),
+        );
         vec![
             Some(Cells::wrap(found.input, width)),
             Some(Cells::wrap(found.weight, columns)),

@@ -6,8 +6,9 @@ use burn::tensor::activation::relu;
 pub use indeqs_kernels::Activation;
 use indeqs_kernels::{Cpu, Dense, transpose};
 
+use super::Matrix;
 use super::host::Cells;
-use super::{Matrix, attach};
+use super::rule::attach_layer;
 
 /// A matrix that multiplies from the right. Its clones share the transpose that backward passes
 /// need, so that is made once. `matrix` may be replaced only by the same values.
@@ -70,15 +71,17 @@ pub fn dense(
     let activated = (activation != Activation::Identity).then(|| Cells::of(&output));
     let (transposed, has_addend) = (weight.transposed.clone(), addend.is_some());
     let parents = inputs.iter().copied().chain([&weight.matrix]).chain(bias).chain(addend);
-    attach(&parents.collect::<Vec<_>>(), output, move |gradient, wanted| {
+    let places = [Some(inputs.len()), bias.map(|_| inputs.len() + 1)];
+    attach_layer(&parents.collect::<Vec<_>>(), places, output, move |gradient, wanted, sums| {
         let wanted = &wanted[..widths.len()];
         let transposed: &[f32] = match wanted.contains(&true) {
             true => transposed.get_or_init(|| transpose(&saved.weight, &widths, columns)),
             false => &[],
         };
         let (output, cells) = (activated.as_deref().unwrap_or_default(), Cells::of(&gradient));
-        let found = saved
-            .with(|layer| Cpu::current().dense_backward(layer, transposed, output, &cells, wanted));
+        let found = saved.with(|layer| {
+            Cpu::current().dense_backward(layer, transposed, output, &cells, (wanted, sums))
+        });
         let wrap = |values| Cells::wrap(values, columns);
         let inputs = found.inputs.into_iter().zip(&widths);
         let inputs = inputs.map(|(values, &width)| Some(Cells::wrap(values?, width)));

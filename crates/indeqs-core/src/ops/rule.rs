@@ -6,15 +6,20 @@ use burn::backend::autodiff::grads::Gradients;
 use burn::backend::autodiff::ops::{Backward, Ops};
 use burn::backend::tensor::FloatTensor;
 use burn::backend::{Autodiff, Flex};
+use indeqs_kernels::Sums;
 
 use super::{Matrix, Placement};
 
-/// From the output's gradient, and which inputs want one, to those inputs' gradients.
-type Pullback = Box<dyn FnOnce(Matrix, &[bool]) -> Vec<Option<Matrix>> + Send>;
+type Tracked = FloatTensor<Autodiff<Flex>>;
+
+/// From the output's gradient, which inputs want one, and a layer's gradients so far, to those
+/// inputs' gradients.
+type Pullback = Box<dyn FnOnce(Matrix, &[bool], Sums) -> Vec<Option<Matrix>> + Send>;
 
 struct Rule {
     pullback: Pullback,
     wanted: Vec<bool>,
+    layer: [Option<Tracked>; 2],
 }
 
 impl std::fmt::Debug for Rule {
@@ -28,7 +33,11 @@ impl<const N: usize> Backward<Flex, N> for Rule {
 
     fn backward(self, ops: Ops<(), N>, gradients: &mut Gradients, _: &mut Checkpointer) {
         let gradient = Matrix::from_primitive::<Flex>(gradients.consume::<Flex>(&ops.node));
-        let results = (self.pullback)(gradient, &self.wanted).into_iter().zip(&self.wanted);
+        let sums = self.layer.map(|matrix| {
+            let sum = matrix.and_then(|matrix| gradients.remove::<Flex>(&matrix));
+            sum.map_or(vec![], |sum| sum.into_data().try_into_vec().expect("f32 values"))
+        });
+        let results = (self.pullback)(gradient, &self.wanted, sums).into_iter().zip(&self.wanted);
         for ((result, _), parent) in results.filter(|(_, wanted)| **wanted).zip(ops.parents) {
             let result = result.expect("a wanted gradient").try_into_primitive::<Flex>();
             let parent = parent.expect("a tracked parent");
@@ -44,15 +53,28 @@ pub fn attach(
     output: Matrix,
     pullback: impl FnOnce(Matrix, &[bool]) -> Vec<Option<Matrix>> + Send + 'static,
 ) -> Matrix {
-    if !inputs.iter().any(|input| input.is_tracked()) {
+    attach_layer(inputs, [None; 2], output, |gradient, wanted, _| pullback(gradient, wanted))
+}
+
+/// The same for a layer, whose weight and bias are the inputs at `places`. A solve uses them many
+/// times, so `pullback` is handed their gradients so far and gives the new totals.
+pub(super) fn attach_layer(
+    inputs: &[&Matrix],
+    places: [Option<usize>; 2],
+    output: Matrix,
+    pullback: impl FnOnce(Matrix, &[bool], Sums) -> Vec<Option<Matrix>> + Send + 'static,
+) -> Matrix {
+    let wanted: Vec<bool> = inputs.iter().map(|input| input.is_tracked()).collect();
+    if !wanted.contains(&true) {
         return output;
     }
-    let tracked = inputs.iter().filter(|input| input.is_tracked());
-    let tracked: Vec<FloatTensor<Autodiff<Flex>>> = tracked
-        .map(|&input| input.clone().try_into_primitive::<Autodiff<Flex>>().expect("autodiff"))
-        .collect();
-    let wanted = inputs.iter().map(|input| input.is_tracked()).collect();
-    let rule = Rule { pullback: Box::new(pullback), wanted };
+    let primitive = |place: usize| {
+        let primitive = || inputs[place].clone().try_into_primitive::<Autodiff<Flex>>();
+        wanted[place].then(|| primitive().expect("autodiff"))
+    };
+    let tracked: Vec<Tracked> = (0..inputs.len()).filter_map(primitive).collect();
+    let layer = places.map(|place| place.and_then(primitive));
+    let rule = Rule { pullback: Box::new(pullback), wanted, layer };
     let output = output.try_into_primitive::<Flex>().expect("a plain output");
 
     // Burn fixes the number of parents at compile time. Spare places repeat the last parent.

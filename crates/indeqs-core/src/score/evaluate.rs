@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::tally::{Outcome, Score, Tally};
+use super::tally::{Score, Tally};
 use crate::Result;
 use crate::data::{Data, Targets, Track};
 use crate::job::Cancel;
@@ -31,23 +31,25 @@ struct Scores {
     high: Score,
 }
 
-/// One forecaster's tallies: per lead, then per node, then at high values.
-#[derive(Clone)]
-struct Tallies(Vec<Tally>);
-
-impl Tallies {
-    fn scores(&self, horizon: usize, quantiles: usize) -> Scores {
+impl Scores {
+    /// One forecaster's, from the tallies per lead, then per node, then at high values.
+    fn of(tallies: &[Tally], horizon: usize, forecaster: usize, quantiles: usize) -> Self {
         let mut all = Tally::default();
-        self.0[..horizon].iter().for_each(|tally| all.merge(tally));
-        let mut by_lead: Vec<Score> = self.0.iter().map(|tally| tally.score(quantiles)).collect();
+        tallies[..horizon].iter().for_each(|tally| all.merge(tally));
+        let score = |tally: &Tally| tally.score(forecaster, quantiles);
+        let mut by_lead: Vec<Score> = tallies.iter().map(score).collect();
         let high = by_lead.pop().expect("a tally of high values");
-        Scores { all: all.score(quantiles), by_node: by_lead.split_off(horizon), by_lead, high }
+        Self { all: score(&all), by_node: by_lead.split_off(horizon), by_lead, high }
     }
 }
 
 /// The reading nearest to the same point of the latest period that is over by `origin`.
 fn same_time_before(track: Track, origin: f64, time: f64, period: f64) -> Option<f64> {
-    let wanted = time - ((time - origin) / period).ceil() * period;
+    let periods = if time - origin <= period { 1.0 } else { ((time - origin) / period).ceil() };
+    let wanted = time - periods * period;
+    if let Some(&[value]) = track.on_grid(wanted, 1).filter(|found| !found[0].is_nan()) {
+        return Some(value);
+    }
     let distance = |reading: &(f64, f64)| (reading.0 - wanted).abs();
     let near = track.between(wanted - 1.0, (wanted + 1.0).min(origin)).readings();
     let nearest = near.min_by(|a, b| distance(a).total_cmp(&distance(b)));
@@ -64,37 +66,31 @@ pub fn evaluate(
 ) -> Result<Evaluation> {
     let (spec, seasonal) = (&model.spec, model.seasonal(data, origins.clone()));
     let predictor = Predictor::new(model, data, seasonal.as_ref(), cancel);
-    let empty = || [(); 4].map(|()| Tallies(vec![Tally::default(); spec.horizon + spec.nodes + 1]));
+    let empty = || vec![Tally::default(); spec.horizon + spec.nodes + 1];
 
     let digest = |origins: &[usize], targets: Targets, predictions: Predictions| {
-        let mut tallies = empty();
+        let (mut tallies, mut index) = (empty(), 0);
         let ridge = model.ridge.forecast(&predictor.windows, origins, &targets.requests);
-        let mut held = (usize::MAX, 0.0);
-        for (index, request) in targets.requests.iter().enumerate() {
-            let (node, origin) =
-                (request.row / origins.len(), origins[request.row % origins.len()] as f64);
+        for requests in targets.requests.chunk_by(|a, b| a.row == b.row) {
+            let row = requests[0].row;
+            let (node, origin) = (row / origins.len(), origins[row % origins.len()] as f64);
             let (track, scale) = (data.readings.track(node), model.scaling.readings.of(node));
-            if held.0 != request.row {
-                let latest = track.between(f64::NEG_INFINITY, origin).readings().next_back();
-                held = (request.row, latest.map_or(scale.restore(0.0), |reading| reading.1));
-            }
-            let earlier = (period > 0.0)
-                .then(|| same_time_before(track, origin, targets.times[index], period));
-            let (actual, own) =
-                (targets.actual[index], &predictions.values[index * spec.outputs()..]);
-            let baseline = |forecast: f64| Outcome::new(actual, forecast, &[], &[]);
-            let outcomes = [
-                Outcome::new(actual, own[0], &own[1..spec.outputs()], &spec.quantiles),
-                baseline(held.1),
-                baseline(earlier.flatten().unwrap_or(held.1)),
-                baseline(ridge[index]),
-            ];
-            for (Tallies(tallies), outcome) in tallies.iter_mut().zip(outcomes.map(Tally::from)) {
-                tallies[request.lead.ceil() as usize - 1].merge(&outcome);
+            let latest = track.between(f64::NEG_INFINITY, origin).readings().next_back();
+            let held = latest.map_or(scale.restore(0.0), |reading| reading.1);
+            for request in requests {
+                let earlier = (period > 0.0)
+                    .then(|| same_time_before(track, origin, targets.times[index], period));
+                let (actual, own) =
+                    (targets.actual[index], &predictions.values[index * spec.outputs()..]);
+                let forecasts = [own[0], held, earlier.flatten().unwrap_or(held), ridge[index]];
+                let outcome =
+                    Tally::of(actual, forecasts, &own[1..spec.outputs()], &spec.quantiles);
+                tallies[request.step()].merge(&outcome);
                 tallies[spec.horizon + node].merge(&outcome);
                 if scale.high.is_some_and(|high| actual > high) {
                     tallies[spec.horizon + spec.nodes].merge(&outcome);
                 }
+                index += 1;
             }
         }
         (tallies, predictions.statistics, origins.len())
@@ -105,17 +101,15 @@ pub fn evaluate(
         &origins.clone().collect::<Vec<_>>(),
         digest,
         |(tallies, statistics, windows)| {
-            for (total, own) in totals.iter_mut().zip(tallies) {
-                total.0.iter_mut().zip(own.0).for_each(|(total, own)| total.merge(&own));
-            }
+            totals.iter_mut().zip(&tallies).for_each(|(total, own)| total.merge(own));
             solver.add(statistics);
             solved += windows;
         },
     )?;
-    let baseline = |index: usize| totals[index].scores(spec.horizon, 0);
+    let baseline = |index: usize| Scores::of(&totals, spec.horizon, index, 0);
     Ok(Evaluation {
         windows: origins.len(),
-        model: totals[0].scores(spec.horizon, spec.quantiles.len()),
+        model: Scores::of(&totals, spec.horizon, 0, spec.quantiles.len()),
         persistence: baseline(1),
         seasonal_naive: (period > 0.0).then(|| baseline(2)),
         ridge: baseline(3),

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVectorView};
 use rayon::prelude::*;
 
 use crate::Result;
@@ -162,9 +162,11 @@ impl Ridge {
                 (vec![], &self.coefficients[..], vec![]);
             for group in &self.groups {
                 features.clear();
-                features.extend(
-                    group.inputs.iter().flat_map(|node| &blocks[node * self.block..][..self.block]),
-                );
+                for node in &group.inputs {
+                    features.extend(
+                        blocks[node * self.block..][..self.block].iter().map(|&x| x as f32),
+                    );
+                }
                 features.push(1.0);
                 for node in group.outputs.clone() {
                     let last = blocks[node * self.block + self.lags - 1];
@@ -172,7 +174,7 @@ impl Ridge {
                         .split_off(..self.horizon * features.len())
                         .expect("its coefficients");
                     let change = |row: &[f32]| {
-                        row.iter().zip(&features).map(|(&c, x)| f64::from(c) * x).sum::<f64>()
+                        f64::from(DVectorView::from(row).dot(&DVectorView::from(&features[..])))
                     };
                     paths.push(last);
                     paths.extend(own.chunks_exact(features.len()).map(|row| last + change(row)));
@@ -181,11 +183,11 @@ impl Ridge {
             paths
         };
         let paths: Vec<Vec<f64>> = origins.iter().map(of_origin).collect();
-        let answer = |&Request { row, lead }: &Request| {
-            let node = row / origins.len();
-            let path = &paths[row % origins.len()][node * (1 + self.horizon)..];
-            let (early, late) = (path[lead as usize], path[lead.ceil() as usize]);
-            windows.scaling.readings.of(node).restore(early + lead.fract() * (late - early))
+        let answer = |request: &Request| {
+            let (node, step) = (request.row / origins.len(), request.step());
+            let path = &paths[request.row % origins.len()][node * (1 + self.horizon) + step..];
+            let between = path[0] + (request.lead - step as f64) * (path[1] - path[0]);
+            windows.scaling.readings.of(node).restore(between)
         };
         requests.iter().map(answer).collect()
     }

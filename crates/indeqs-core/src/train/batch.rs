@@ -8,7 +8,7 @@ use crate::data::{Blanking, Data, Seasonal, Windows};
 use crate::gradient::Solver;
 use crate::job::Cancel;
 use crate::layer::Table;
-use crate::model::{Dropout, Model, Readout, shard_windows};
+use crate::model::{Dropout, Model, Readout, shard_size};
 use crate::ops::{Matrix, Placement, pull_back, read};
 use crate::random::{Purpose, Random, stream};
 use crate::solve::{Statistics, Tableau};
@@ -18,6 +18,8 @@ use crate::spec::{DecoderKind, Gradient, SolverSpec, Spec, TrainingSpec};
 pub struct Sums {
     pub loss: f64,
     pub targets: usize,
+    /// Per step of the horizon, the sum and the number of the absolute errors.
+    pub errors: Vec<[f64; 2]>,
     /// Of the loss, in the order of the model's weights.
     pub gradient: Vec<f32>,
     pub statistics: Statistics,
@@ -28,6 +30,8 @@ impl Sums {
         self.loss += other.loss;
         self.targets += other.targets;
         self.gradient.iter_mut().zip(other.gradient).for_each(|(total, value)| *total += value);
+        let errors = self.errors.as_flattened_mut().iter_mut().zip(other.errors.as_flattened());
+        errors.for_each(|(total, value)| *total += value);
         self.statistics.add(other.statistics);
         self
     }
@@ -42,12 +46,6 @@ pub struct Batches<'a> {
     pub cancel: &'a Cancel,
     /// The mean slope of the nodes' scales.
     typical: f64,
-}
-
-/// The windows in each shard of a batch. The number of shards is a power of two, so that it divides
-/// evenly among the usual numbers of cores, and never depends on how many there are.
-fn shard_size(spec: &Spec, batch: usize) -> usize {
-    batch.div_ceil(batch.div_ceil(shard_windows(spec)).max(2).next_power_of_two())
 }
 
 /// About how many megabytes a shard's recorded steps hold.
@@ -83,14 +81,20 @@ impl<'a> Batches<'a> {
         Self { model, training, solver, windows, cancel, typical }
     }
 
-    /// Every origin has a target. Shards are added in a fixed order.
-    pub fn sums(&self, weights: &[f32], origins: &[usize], update: u64) -> Result<Sums> {
+    /// Every origin has a target. `by_lead` weighs the steps of the horizon. Shards are added in a
+    /// fixed order.
+    pub fn sums(
+        &self,
+        weights: &[f32],
+        origins: &[usize],
+        (update, by_lead): (u64, &[f64]),
+    ) -> Result<Sums> {
         let table = self.model.network.layout.upload(weights, &Placement::cpu());
         let shard = |(shard, origins): (usize, &[usize])| {
             let mut random =
                 stream(self.training.seed, Purpose::Shard { update, shard: shard as u64 });
             let (table, leaves) = table.with_leaves();
-            self.shard(&table, &leaves, origins, &mut random).inspect_err(|_| {
+            self.shard((&table, &leaves), origins, by_lead, &mut random).inspect_err(|_| {
                 // Burn frees an abandoned graph only in a backward pass that reaches it.
                 pull_back(
                     leaves
@@ -108,9 +112,9 @@ impl<'a> Batches<'a> {
 
     fn shard(
         &self,
-        table: &Table,
-        leaves: &[Matrix],
+        (table, leaves): (&Table, &[Matrix]),
         origins: &[usize],
+        by_lead: &[f64],
         random: &mut Random,
     ) -> Result<Sums> {
         let (Model { spec, scaling, network, .. }, training) = (self.model, self.training);
@@ -128,8 +132,12 @@ impl<'a> Batches<'a> {
         let predicted =
             readout.apply(&network.forecast((table, &solver), &inputs, &readout.leads, dropout)?);
         let weights = loss::row_weights(scaling, &latest, self.typical);
-        let loss =
-            loss::total((spec, scaling, training.loss), predicted, (&targets, &readout), &weights);
+        let (loss, errors) = loss::total(
+            (spec, scaling, training.loss),
+            predicted,
+            (&targets, &readout),
+            [&weights, by_lead],
+        );
 
         let value = read::<f64>(loss.clone())[0];
         let mut gradient = Vec::with_capacity(network.layout.size());
@@ -139,6 +147,7 @@ impl<'a> Batches<'a> {
         Ok(Sums {
             loss: value,
             targets: targets.actual.len(),
+            errors,
             gradient,
             statistics: solver.outcome()?,
         })

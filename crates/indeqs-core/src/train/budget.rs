@@ -1,7 +1,17 @@
 //! How far a run has come, by updates or by the clock, and what follows from that.
 
+use std::ops::Range;
+
 use super::optimiser::Update;
 use crate::spec::TrainingSpec;
+
+/// However long the run, the learning rate has reached its peak after this many updates.
+const LONGEST_WARMUP: f64 = 200.0;
+/// A later member's rate falls to zero, so it needs this many times as long as the first one did.
+const LENGTHS: Range<f64> = 1.0..1.6;
+
+/// A part of the run, in fractions of its budget.
+pub type Stretch = Range<f64>;
 
 pub struct Budget<'a> {
     training: &'a TrainingSpec,
@@ -27,17 +37,26 @@ impl<'a> Budget<'a> {
         (updates as f64 / self.updates).max(seconds / available).min(1.0)
     }
 
-    /// The update that takes the run from one fraction to another.
-    pub fn update(&self, from: f64, to: f64, targets: usize) -> Update {
+    /// The stretches of the later members, once `spent` is gone and the first was at its `best`.
+    pub fn share_out(&self, spent: f64, best: f64) -> Vec<Stretch> {
+        let count =
+            (((1.0 - spent) / (LENGTHS.start * best)) as usize).min(self.training.members - 1);
+        let end = (spent + count as f64 * LENGTHS.end * best).min(1.0);
+        let mark = |index: usize| end - (end - spent) * (count - index) as f64 / count as f64;
+        (0..count).map(|index| mark(index)..mark(index + 1)).collect()
+    }
+
+    /// The update that takes a member through `part` of its `stretch`, after `updates` of its own.
+    pub fn update(&self, stretch: &Stretch, part: Stretch, updates: i32) -> Update {
         let TrainingSpec { learning_rate, warmup, averaging, .. } = *self.training;
+        let [from, to] = [part.start, part.end]
+            .map(|fraction| ((fraction - stretch.start) / (stretch.end - stretch.start)).min(1.0));
         let middle = (from + to) / 2.0;
-        let height =
-            if middle < warmup { middle / warmup } else { (1.0 - middle) / (1.0 - warmup) };
+        let rising = (middle / warmup).max(f64::from(updates) / LONGEST_WARMUP);
         // Early on, the average reaches back over a share of what has passed, not of the whole run.
         let blend = (to - from) / averaging.min(to / 4.0);
         Update {
-            scale: (targets as f64).recip(),
-            learning_rate: learning_rate * height,
+            learning_rate: learning_rate * rising.min((1.0 - middle) / (1.0 - warmup)).min(1.0),
             blend: blend.min(1.0),
         }
     }

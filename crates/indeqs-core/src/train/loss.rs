@@ -2,31 +2,31 @@
 
 use crate::data::{Latest, Scaling, Targets};
 use crate::model::Readout;
-use crate::ops::{Matrix, Placement, multiply};
+use crate::ops::{Matrix, Placement, multiply, read};
 use crate::spec::{Loss, Spec};
 
 /// What the quantiles together weigh, beside the point forecast.
 const QUANTILE_WEIGHT: f64 = 0.5;
 
 /// Per row, how much a scaled error counts. Scores are in the user's units, where the largest
-/// gauges would drown the others out; the square root of the scale's slope lies halfway there.
+/// gauges would drown the others out; this power of the scale's slope goes most of the way there.
 /// It is taken at the last reading, since a weight that followed the target would bias the forecast.
 pub fn row_weights(scaling: &Scaling, latest: &[Latest], typical: f64) -> Vec<f64> {
     let windows = latest.len() / scaling.readings.tracks.len();
-    let power: f64 = std::env::var("X_POWER").map_or(0.5, |v| v.parse().unwrap());
     let weight = |(row, latest): (usize, &Latest)| {
-        (scaling.readings.of(row / windows).slope(latest.value) / typical).powf(power)
+        (scaling.readings.of(row / windows).slope(latest.value) / typical).powf(0.75)
     };
     latest.iter().enumerate().map(weight).collect()
 }
 
-/// The sum over the targets, [1, 1]. `predicted` is the readout's, [targets, outputs].
+/// The sum over the targets, [1, 1], and per step of the horizon the sum and number of the point
+/// forecasts' errors. `predicted` is the readout's, [targets, outputs].
 pub fn total(
     (spec, scaling, kind): (&Spec, &Scaling, Loss),
     predicted: Matrix,
     (targets, readout): (&Targets, &Readout),
-    weights: &[f64],
-) -> Matrix {
+    [weights, by_lead]: [&[f64]; 2],
+) -> (Matrix, Vec<[f64; 2]>) {
     let (placement, outputs) = (Placement::of(&predicted), spec.outputs());
     let windows = weights.len() / spec.nodes;
     let cells = targets.actual.len() * outputs;
@@ -36,7 +36,7 @@ pub fn total(
     {
         let scaled = scaling.readings.of(request.row / windows).apply(actual) - base;
         wanted.extend(std::iter::repeat_n(scaled, outputs));
-        weight.extend(std::iter::repeat_n(weights[request.row], outputs));
+        weight.extend(std::iter::repeat_n(weights[request.row] * by_lead[request.step()], outputs));
     }
     let error = multiply(
         &(placement.matrix(&wanted, outputs) - predicted),
@@ -57,5 +57,12 @@ pub fn total(
     if kind == Loss::Mse {
         sum = sum + by_output(multiply(&error, &error), 1.0, &|_| 0.0);
     }
-    sum
+    let mut errors = vec![[0.0; 2]; spec.horizon];
+    for (request, error) in
+        targets.requests.iter().zip(read::<f32>(error).into_iter().step_by(outputs))
+    {
+        let [sum, count] = &mut errors[request.step()];
+        (*sum, *count) = (*sum + f64::from(error.abs()) / by_lead[request.step()], *count + 1.0);
+    }
+    (sum, errors)
 }

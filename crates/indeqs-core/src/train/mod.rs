@@ -1,17 +1,19 @@
 //! Training: from a dataset and a configuration to a model.
 
+mod balance;
 mod batch;
 mod budget;
 mod loss;
 mod optimiser;
 mod order;
+mod report;
 mod run;
 mod validate;
 
 use std::time::Instant;
 
 pub use batch::Batches;
-pub use run::{Progress, Report};
+pub use report::{Progress, Report};
 
 use crate::data::{Data, Scaling, Seasonal, Windows};
 use crate::job::Cancel;
@@ -52,14 +54,15 @@ pub fn train(
     let scaling = Scaling::fit(&spec, data, &training.train);
     let end =
         training.train.iter().chain(&training.validation).map(|span| span.1).max().unwrap_or(0);
-    let seasonal = spec.model.seasonal.then(|| Seasonal::new(&spec, &scaling, data, 0..end));
+    let seasonal =
+        spec.model.seasonal.then(|| Seasonal::new(&spec, &scaling, data, 0..end, &training.train));
     let windows =
         Windows { spec: &spec, scaling: &scaling, data, seasonal: seasonal.as_ref(), kept: None };
     let network = Network::new(&spec);
     let mut model = Model {
         ridge: Ridge::fit(&windows, [&origins[0], &origins[1]], cancel)?,
         curves: seasonal.as_ref().map(|seasonal| seasonal.keep(&data.clock, end - 1)),
-        weights: network.layout.initial_values(training.seed),
+        weights: network.layout.initial_values(training.seed, 0),
         calibration: vec![0.0; spec.horizon * spec.quantiles.len()],
         network,
         scaling,

@@ -14,13 +14,11 @@ pub struct Optimiser {
     pub weights: Vec<f32>,
     pub average: Vec<f32>,
     moments: [Vec<f32>; 2],
-    steps: i32,
+    pub steps: i32,
 }
 
 /// The numbers that change from update to update.
 pub struct Update {
-    /// What turns the summed gradient into the mean one.
-    pub scale: f64,
     pub learning_rate: f64,
     /// The share of the new weights in the average.
     pub blend: f64,
@@ -37,18 +35,18 @@ impl Optimiser {
         }
     }
 
-    /// False, with nothing changed, if the gradient is not finite.
+    /// Follows a gradient that is a sum over `targets`. False, with nothing changed, if it is not finite.
     pub fn step(
         &mut self,
         (layout, training): (&Layout, &TrainingSpec),
-        gradient: &[f32],
+        (gradient, targets): (&[f32], usize),
         update: Update,
     ) -> bool {
-        let norm = update.scale * f64::from(nalgebra::DVectorView::from(gradient).norm());
+        let norm = f64::from(nalgebra::DVectorView::from(gradient).norm()) / targets as f64;
         if !norm.is_finite() {
             return false;
         }
-        let scale = (update.scale * (training.clip / norm).min(1.0)) as f32;
+        let scale = ((training.clip / norm).min(1.0) / targets as f64) as f32;
         self.steps = self.steps.saturating_add(1);
         let [first_bias, second_bias] = DECAYS.map(|decay| 1.0 - decay.powi(self.steps));
         let (rate, blend) = (update.learning_rate as f32, update.blend as f32);

@@ -1,78 +1,57 @@
 //! The training loop.
+//!
+//! The first network may take the whole budget. If it starts to overfit before that, what is left
+//! trains more networks, each for about as long as was best, and their forecasts are averaged.
 
 use std::time::Instant;
 
-use serde::Serialize;
-
+use super::balance::Balance;
 use super::batch::Batches;
-use super::budget::Budget;
+use super::budget::{Budget, Stretch};
 use super::optimiser::Optimiser;
 use super::order::shuffled;
+use super::report::{Check, Progress, Report, Stopped};
 use super::validate::Validation;
 use crate::solve::Statistics;
-use crate::spec::Gradient;
 use crate::{Error, Result};
 
-/// A run has at most this many validation checks, evenly spaced.
-const CHECKS: f64 = 20.0;
+/// A check comes when the updates have grown by this factor, or after a tenth of the budget.
+const GROWTH: f64 = 1.2;
 /// Between two checks, training sees at least this many times the windows that a check does.
 const WINDOWS_PER_CHECKED: usize = 5;
+/// A network is given up no sooner than this many updates after its best check.
+const LEAST_PATIENCE: u64 = 150;
 const PROGRESS_SECONDS: f64 = 0.1;
 
-#[derive(Clone, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Progress {
-    pub updates: u64,
-    pub epochs: f64,
-    pub fraction: f64,
-    pub seconds: f64,
-    pub windows_per_second: f64,
-    pub loss: f64,
-    pub validation_mae: Option<f64>,
-    pub best_validation_mae: Option<f64>,
+/// One network in training.
+struct Member {
+    optimiser: Optimiser,
+    stretch: Stretch,
 }
 
-#[derive(Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stopped {
-    Finished,
-    Early,
-    Cancelled,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Check {
-    updates: u64,
-    seconds: f64,
-    loss: f64,
-    validation_mae: Option<f64>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Report {
-    pub updates: u64,
-    pub epochs: f64,
-    pub seconds: f64,
-    pub stopped: Stopped,
-    pub training_windows: usize,
-    pub validation_windows: usize,
-    pub validation_mae: Option<f64>,
-    pub gradient: Gradient,
-    pub solver: Statistics,
-    pub history: Vec<Check>,
+/// The weights of the best check so far.
+struct Best {
+    weights: Vec<f32>,
+    progress: Progress,
+    checks_since: usize,
 }
 
 struct Run<'a> {
     batches: &'a Batches<'a>,
     validation: &'a Validation<'a>,
-    optimiser: Optimiser,
+    order: Box<dyn Iterator<Item = usize> + 'a>,
+    /// The windows in a batch, and in an epoch.
+    sizes: (usize, usize),
+    budget: Budget<'a>,
+    balance: Balance,
+    /// When the job began, and the seconds of its set-up.
+    started: (Instant, f64),
     progress: Progress,
+    on_progress: Box<dyn FnMut(Progress) + 'a>,
+    reported: f64,
     statistics: Statistics,
     history: Vec<Check>,
-    /// The weights of the best check, and its place in the history.
-    best: Option<(Vec<f32>, usize)>,
+    best: Option<Best>,
 }
 
 /// The weights to keep, and how they came about. `started` is when the job began.
@@ -83,21 +62,32 @@ pub fn run(
     started: Instant,
     on_progress: impl FnMut(Progress),
 ) -> Result<(Vec<f32>, Report)> {
+    let (training, setup) = (batches.training, started.elapsed().as_secs_f64());
+    let size = training.batch_size.min(origins.len());
     let mut run = Run {
         batches,
         validation,
-        optimiser: Optimiser::new(&batches.model.weights),
+        order: Box::new(shuffled(origins, training.seed)),
+        sizes: (size, origins.len()),
+        budget: Budget::new(training, origins.len() as f64 / size as f64, setup),
+        balance: Balance::new(batches.model.spec.horizon),
+        started: (started, setup),
         progress: Progress::default(),
+        on_progress: Box::new(on_progress),
+        reported: 0.0,
         statistics: Statistics::default(),
         history: vec![],
         best: None,
     };
-    let stopped = match run.advance(origins, started, on_progress) {
+    let mut first = Member { optimiser: Optimiser::new(&batches.model.weights), stretch: 0.0..1.0 };
+    let stopped = match run.train_first(&mut first).and_then(|_| run.train_others()) {
         Err(Error::Cancelled {}) if run.progress.updates > 0 => Stopped::Cancelled,
         Err(Error::ForecastNotFinite { .. }) => return Err(run.diverged()),
-        other => other?,
+        Err(error) => return Err(error),
+        Ok(()) if run.progress.fraction < 1.0 => Stopped::Early,
+        Ok(()) => Stopped::Finished,
     };
-    let Run { progress, optimiser, best, history, statistics, .. } = run;
+    let Run { progress, best, history, statistics, .. } = run;
     let report = Report {
         updates: progress.updates,
         epochs: progress.epochs,
@@ -107,10 +97,10 @@ pub fn run(
         validation_windows: validation.available,
         validation_mae: progress.best_validation_mae,
         gradient: batches.solver.gradient,
-        solver: statistics.per((progress.epochs * origins.len() as f64).round() as usize),
+        solver: statistics.per(progress.updates as usize * size),
         history,
     };
-    Ok((best.map_or(optimiser.average, |best| best.0), report))
+    Ok((best.map_or(first.optimiser.average, |best| best.weights), report))
 }
 
 impl Run<'_> {
@@ -118,80 +108,113 @@ impl Run<'_> {
         Error::TrainingDiverged { update: self.progress.updates + 1 }
     }
 
-    fn advance(
-        &mut self,
-        origins: &[usize],
-        started: Instant,
-        mut on_progress: impl FnMut(Progress),
-    ) -> Result<Stopped> {
-        let (training, checked) = (self.batches.training, self.validation.origins.len());
-        let size = training.batch_size.min(origins.len());
-        let setup = started.elapsed().as_secs_f64();
-        let budget = Budget::new(training, origins.len() as f64 / size as f64, setup);
-        // The last check, and calibration, must fit into the time too. A forecast costs under half an update.
-        let last_windows =
-            (checked * if self.batches.model.spec.quantiles.is_empty() { 1 } else { 2 }) as f64
-                / 2.0;
-        let mut order = shuffled(origins, training.seed);
-        let (mut reported, mut last_check) = (0.0, (0.0, 0));
-        loop {
-            let batch: Vec<usize> = order.by_ref().take(size).collect();
-            let sums = self.batches.sums(&self.optimiser.weights, &batch, self.progress.updates)?;
-            let (updates, seconds) = (self.progress.updates + 1, started.elapsed().as_secs_f64());
-            let windows = updates as usize * size;
-            let windows_per_second = windows as f64 / (seconds - setup);
-            let fraction =
-                budget.fraction(updates, seconds - setup, last_windows / windows_per_second);
-            let fraction = fraction.max(self.progress.fraction);
-            let update = budget.update(self.progress.fraction, fraction, sums.targets);
-            let setting = (&self.batches.model.network.layout, training);
-            if !sums.loss.is_finite() || !self.optimiser.step(setting, &sums.gradient, update) {
-                return Err(self.diverged());
+    /// Trains until the budget or the patience runs out.
+    fn train_first(&mut self, member: &mut Member) -> Result<()> {
+        let patience = self.batches.training.patience;
+        let gap = WINDOWS_PER_CHECKED * self.validation.origins.len() / self.sizes.0;
+        let mut last = Progress::default();
+        while self.progress.fraction < 1.0 {
+            self.update(member, 1)?;
+            let Progress { updates, fraction, .. } = self.progress;
+            let grown =
+                updates as f64 >= GROWTH * last.updates as f64 || fraction >= last.fraction + 0.1;
+            if fraction == 1.0 || grown && updates >= last.updates + gap as u64 {
+                self.check(member.optimiser.average.clone())?;
+                last = self.progress.clone();
             }
-            self.statistics.add(sums.statistics);
-            let loss = self.progress.loss
-                + (sums.loss / sums.targets as f64 - self.progress.loss) / updates.min(50) as f64;
-            let epochs = windows as f64 / origins.len() as f64;
-            self.progress = Progress {
-                updates,
-                epochs,
-                fraction,
-                seconds,
-                windows_per_second,
-                loss,
-                ..self.progress
+            let spent = |best: &Best| {
+                best.checks_since >= patience
+                    && last.updates >= best.progress.updates + LEAST_PATIENCE
             };
-
-            let mark = (fraction * CHECKS).floor();
-            let due = fraction == 1.0
-                || mark > last_check.0 && windows >= last_check.1 + WINDOWS_PER_CHECKED * checked;
-            if due {
-                last_check = (mark, windows);
-                self.check()?;
-            }
-            if due || seconds >= reported + PROGRESS_SECONDS {
-                reported = seconds;
-                on_progress(self.progress.clone());
-            }
-            let since_best = self.best.as_ref().map_or(0, |best| self.history.len() - 1 - best.1);
-            if fraction == 1.0 {
-                return Ok(Stopped::Finished);
-            } else if training.patience > 0 && since_best >= training.patience {
-                return Ok(Stopped::Early);
+            if patience > 0 && self.best.as_ref().is_some_and(spent) {
+                break;
             }
         }
+        Ok(())
     }
 
-    fn check(&mut self) -> Result<()> {
-        let error = self.validation.error(&self.optimiser.average, self.batches.cancel)?;
+    /// Spends what is left on more members, and keeps them if validation gains by it.
+    fn train_others(&mut self) -> Result<()> {
+        let Some(best) = &self.best else { return Ok(()) };
+        let (training, layout) = (self.batches.training, &self.batches.model.network.layout);
+        let stretches = self.budget.share_out(self.progress.fraction, best.progress.fraction);
+        let (mut weights, members) = (best.weights.clone(), 1 + stretches.len());
+        for (index, stretch) in (1..).zip(stretches) {
+            if self.progress.fraction < stretch.end {
+                let optimiser = Optimiser::new(&layout.initial_values(training.seed, index));
+                let mut member = Member { optimiser, stretch: self.progress.fraction..stretch.end };
+                while self.progress.fraction < stretch.end {
+                    self.update(&mut member, members)?;
+                }
+                weights.extend(member.optimiser.average);
+            }
+        }
+        if weights.len() > layout.size() { self.check(weights) } else { Ok(()) }
+    }
+
+    /// One batch. The time limit must leave room to check and calibrate `members` networks.
+    fn update(&mut self, member: &mut Member, members: usize) -> Result<()> {
+        let Batches { model, training, .. } = self.batches;
+        let ((size, epoch), (started, setup)) = (self.sizes, self.started);
+        let batch: Vec<usize> = self.order.by_ref().take(size).collect();
+        let place = (self.progress.updates, &self.balance.weights[..]);
+        let sums = self.batches.sums(&member.optimiser.weights, &batch, place)?;
+
+        let (updates, seconds) = (self.progress.updates + 1, started.elapsed().as_secs_f64());
+        let windows = (updates as usize * size) as f64;
+        let windows_per_second = windows / (seconds - setup);
+        // A forecast costs under half an update.
+        let passes = members * if model.spec.quantiles.is_empty() { 1 } else { 2 };
+        let reserve = (passes * self.validation.origins.len()) as f64 / 2.0 / windows_per_second;
+        let before = self.progress.fraction;
+        let fraction = self.budget.fraction(updates, seconds - setup, reserve).max(before);
+        let update = self.budget.update(&member.stretch, before..fraction, member.optimiser.steps);
+        let gradient = (&sums.gradient[..], sums.targets);
+        if !sums.loss.is_finite()
+            || !member.optimiser.step((&model.network.layout, training), gradient, update)
+        {
+            return Err(self.diverged());
+        }
+        if training.balance {
+            self.balance.observe(&sums.errors);
+        }
+        self.statistics.add(sums.statistics);
+        let loss = self.progress.loss
+            + (sums.loss / sums.targets as f64 - self.progress.loss) / updates.min(50) as f64;
+        let epochs = windows / epoch as f64;
+        self.progress = Progress {
+            updates,
+            epochs,
+            fraction,
+            seconds,
+            windows_per_second,
+            loss,
+            ..self.progress
+        };
+        if seconds >= self.reported + PROGRESS_SECONDS {
+            self.report();
+        }
+        Ok(())
+    }
+
+    fn report(&mut self) {
+        self.reported = self.progress.seconds;
+        (self.on_progress)(self.progress.clone());
+    }
+
+    fn check(&mut self, weights: Vec<f32>) -> Result<()> {
+        let error = self.validation.error(&weights, self.batches.cancel)?;
         let progress = &mut self.progress;
         progress.validation_mae = error;
         if error.is_some_and(|error| progress.best_validation_mae.is_none_or(|best| error < best)) {
             progress.best_validation_mae = error;
-            self.best = Some((self.optimiser.average.clone(), self.history.len()));
+            self.best = Some(Best { weights, progress: progress.clone(), checks_since: 0 });
+        } else if let Some(best) = &mut self.best {
+            best.checks_since += 1;
         }
         let Progress { updates, seconds, loss, validation_mae, .. } = *progress;
         self.history.push(Check { updates, seconds, loss, validation_mae });
+        self.report();
         Ok(())
     }
 }

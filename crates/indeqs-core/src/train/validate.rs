@@ -62,7 +62,7 @@ impl<'a> Validation<'a> {
                 let pairs = targets.requests.iter().zip(targets.actual);
                 for ((request, actual), outputs) in pairs.zip(scaled.chunks_exact(1 + levels)) {
                     let actual = scaling.readings.of(request.row / windows).apply(actual);
-                    let own = &mut misses[(request.lead.ceil() as usize - 1) * levels..];
+                    let own = &mut misses[request.step() * levels..];
                     own.iter_mut()
                         .zip(&outputs[1..])
                         .for_each(|(all, quantile)| all.push((actual - quantile) as f32));

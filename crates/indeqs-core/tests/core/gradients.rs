@@ -40,7 +40,7 @@ impl Problem {
         let (inputs, _) = windows.inputs(&[2, 5], spec.horizon, &Placement::exact(), None);
         let network = Network::new(spec);
         let values: Vec<f64> =
-            network.layout.initial_values(1).into_iter().map(f64::from).collect();
+            network.layout.initial_values(1, 0).into_iter().map(f64::from).collect();
         Self { direction: uniform(&mut random, values.len()), network, inputs, values }
     }
 

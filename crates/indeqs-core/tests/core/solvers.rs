@@ -85,7 +85,7 @@ fn work_is_pinned() {
     let evaluations =
         |method| solve((method, 1e-6), wave, &schedule, &[1.0]).unwrap().1.evaluations;
     assert_eq!(FIXED.map(evaluations), [4.0, 8.0, 8.0, 16.0]);
-    assert_eq!(ADAPTIVE.map(evaluations), [0.0, 0.0, 0.0]);
+    assert_eq!(ADAPTIVE.map(evaluations), [361.0, 106.0, 118.0]);
 }
 
 #[test]

@@ -41,7 +41,7 @@ pub fn spec(model: Value) -> Spec {
             "path": "natural", "hops": 1, "hidden": 2, "width": 3, "layers": 1, "embedding": 2,
             "normalize": true, "direction": "downstream", "decoderMixing": false, "context": 0,
             "calendar": [], "seasonal": false, "head": 0, "headBlocks": 0, "headMixing": "none",
-            "lags": 0, "scaling": "node",
+            "lags": 0, "neighbours": 0, "scaling": "node",
         },
     });
     overlay(&mut spec["model"], model);
@@ -53,7 +53,7 @@ pub fn training(settings: Value) -> TrainingSpec {
     let mut training = json!({
         "validation": [], "batchSize": 8, "learningRate": 0.01, "weightDecay": 0.0, "warmup": 0.1,
         "clip": 1.0, "loss": "mae", "dropout": 0.0, "averaging": 0.0, "blanking": 0.0,
-        "patience": 0, "seed": 5,
+        "patience": 0, "members": 1, "balance": false, "seed": 5,
     });
     overlay(&mut training, settings);
     serde_json::from_value(training).unwrap()
@@ -67,7 +67,7 @@ fn overlay(base: &mut Value, changes: Value) {
 pub fn gated() -> Value {
     json!({
         "field": "gated", "inner": "none", "outer": "learned", "decoder": "cde", "path": "linear",
-        "context": 2, "head": 4, "headBlocks": 1, "headMixing": "learned", "lags": 2,
+        "context": 2, "head": 4, "headBlocks": 1, "headMixing": "learned", "lags": 2, "neighbours": 2,
     })
 }
 

@@ -120,12 +120,13 @@ fn fixed_step_vectors_in_both_precisions() {
 #[test]
 fn converged_vector_with_every_adaptive_solver_and_gradient() {
     let vector = load("converged");
-    for method in ADAPTIVE {
+    // Long steps of a high order take tighter tolerances to find the kinks of ReLU.
+    for (method, tolerance) in ADAPTIVE.into_iter().zip([1e-8, 1e-10, 1e-10]) {
         for gradient in [Gradient::Direct, Gradient::Checkpoint, Gradient::Adjoint] {
-            let found = errors(&vector, solver(method, gradient, 1e-8), &Placement::exact());
+            let found = errors(&vector, solver(method, gradient, tolerance), &Placement::exact());
             println!("{method:?} {gradient:?}: {found:?}");
             // ReLU's kinks limit the reference's own gradients to about 1e-3.
-            assert!(found[0] < 2e-6 && found[1] < 2e-3);
+            assert!(found[0] < 1e-6 && found[1] < 1e-3);
         }
     }
 }
