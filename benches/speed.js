@@ -5,9 +5,10 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { systemInfo } from "../dist/index.js";
 import { checkAgreement } from "./speed/agreement.js";
-import { runIndeqs, runPython, THREADS } from "./speed/processes.js";
+import { runIndeqs, runPython } from "./speed/processes.js";
 import { markdown } from "./speed/report.js";
 import { ROWS } from "./speed/rows.js";
+import { THREADS } from "./support/report.js";
 
 const USAGE = `Usage: node benches/speed.js <data folder> [--python <interpreter>] [--only <rows>] [--json]
 

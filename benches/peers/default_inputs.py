@@ -6,7 +6,7 @@ import seasonal
 from job import Arrays, Job
 
 # How many of the seasonal curves are channels of the control paths.
-CONTROLS = 2
+CONTROLS = 3
 
 
 def slopes(changes: list[np.ndarray], shape: tuple[int, ...], steps: int) -> np.ndarray:
@@ -33,7 +33,8 @@ def default_inputs(job: Job) -> Arrays:
         for index, curve in enumerate(curves):
             behind, ahead = job.behind(curve), job.ahead(curve)
             now = behind[..., -1:]
-            features += [(now - last) * gain, (ahead - now) * gain]
+            misfit = np.sqrt(2 * gain * np.abs(behind - readings).mean(-1, keepdims=True))
+            features += [(now - last) * gain, (ahead - now) * gain, misfit]
             if index < CONTROLS:
                 channels.append((behind, gain))
                 future.append(np.diff(ahead, prepend=now) * gain)

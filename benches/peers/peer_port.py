@@ -25,7 +25,7 @@ class Port:
         self._nodes, self._model = job.spec["nodes"], job.spec["model"]
         self._dropout, self._gain = job.training["dropout"], job.readings.gain
         self._along, self._against = Mixing(job.adjacency()), Mixing(job.adjacency(reverse=True))
-        self._neighbours = Neighbours(job)
+        self._neighbours = Neighbours(job) if self._model["neighbours"] else None
 
     def prepare(self, shard: Table) -> Table:
         return {
@@ -38,7 +38,8 @@ class Port:
         table["head.support"] = learned_graph(
             table.pop("head.receivers"), table.pop("head.senders")
         )
-        table["head.pairs"] = self._neighbours.scale(table["head.pairs"])
+        if self._neighbours:
+            table["head.pairs"] = self._neighbours.scale(table["head.pairs"])
         return {**table, **stack_channels(table, "f.out"), **stack_channels(table, "decoder.out")}
 
     def _hops(self, x: Tensor) -> list[Tensor]:
@@ -71,10 +72,11 @@ class Port:
         x = wide(table, "head.in", torch.cat(inputs, 1), "relu")
         message = wide(table, "head.send", x)
         by_node = message.unflatten(0, (self._nodes, -1))
-        near = self._neighbours.mix(table["head.pairs"], by_node).view_as(message)
-        learned = (table["head.support"] @ by_node.flatten(1)).view_as(message)
-        heard = torch.cat([*self._hops(message), near, learned], 1)
-        x = x + wide(table, "head.receive", heard, "relu")
+        heard = self._hops(message)
+        if self._neighbours:
+            heard.append(self._neighbours.mix(table["head.pairs"], by_node).view_as(message))
+        heard.append((table["head.support"] @ by_node.flatten(1)).view_as(message))
+        x = x + wide(table, "head.receive", torch.cat(heard, 1), "relu")
         for block in range(self._model["headBlocks"]):
             inner = wide(table, f"head.{block}.in", x, "relu")
             if torch.is_grad_enabled():

@@ -8,7 +8,8 @@ from job import Job
 DAY = 86_400
 YEAR = 365.2425 * DAY
 # Per curve: how many days it reads, and whether they are the same weekday or the same kind of day.
-RECIPES = ((4, True), (3, False), (12, False))
+# A curve of one day takes its readings as they are. The others smooth them, and drop two extremes.
+RECIPES = ((4, True), (3, False), (1, True), (12, False))
 SMOOTHING = np.exp(-0.5 * (np.arange(-4, 5) / 1.5) ** 2)
 
 
@@ -45,8 +46,11 @@ def curves(job: Job) -> np.ndarray:
         kinds = weekdays if same_weekday else weekdays // 5
         for knot in range(job.origins[0] - day, job.origins[-1] + job.spec["horizon"] + 1):
             earlier = knot - day * np.arange(1, 29)
-            days = smoothed[:, earlier[kinds[earlier] == kinds[knot]][:count]]
-            curve[:, knot] = np.sort(days)[:, 1:-1].mean(1)
+            days = earlier[kinds[earlier] == kinds[knot]][:count]
+            if count == 1:
+                curve[:, knot] = job.readings.values[:, days[0]]
+            else:
+                curve[:, knot] = np.sort(smoothed[:, days])[:, 1:-1].mean(1)
     return result
 
 

@@ -1,9 +1,9 @@
 // Times indeqs on one row: `indeqs.js <row> <data folder> <job folder>`. Prints JSON.
 import { join } from "node:path";
 import { train } from "../../dist/index.js";
+import { THREADS } from "../support/report.js";
 import { forwardOperations } from "./arithmetic.js";
 import { writeJob } from "./job.js";
-import { THREADS } from "./processes.js";
 import { ROWS } from "./rows.js";
 
 /** Leaves the weights as they start, so that every update is the same work for every contestant. */

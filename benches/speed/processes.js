@@ -2,8 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
-
-export const THREADS = 2;
+import { THREADS } from "../support/report.js";
 
 const PEER_ENVIRONMENT = {
   // Without these, glibc gives every large tensor back to the kernel and faults it in again.

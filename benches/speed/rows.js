@@ -1,15 +1,10 @@
 // The work that is timed.
-import { join } from "node:path";
 import { loadDataset } from "../../dist/index.js";
+import * as datasets from "../support/datasets.js";
 
 /** The peers read no gaps, so PeMS08's zeros count as readings, as they do for STG-NCDE. */
 function pems08(folder) {
-  return loadDataset({
-    readings: join(folder, "pems08/PEMS08.npz"),
-    edges: join(folder, "pems08/distance.csv"),
-    start: "2016-07-01T00:00",
-    every: "5min",
-  });
+  return loadDataset({ ...datasets.pems08(folder), missing: undefined });
 }
 
 /** The first 16 sensors of PeMS08 along its edges, from the small hours through the morning peak. */
@@ -31,12 +26,7 @@ async function pems08Part(folder) {
 }
 
 function danube(folder) {
-  const file = (name) => join(folder, `danube/${name}.csv`);
-  return loadDataset({
-    readings: file("discharge"),
-    edges: file("edges"),
-    covariates: { precipitation: file("precipitation"), temperature: file("temperature") },
-  });
+  return loadDataset({ ...datasets.danube(folder), covariates: datasets.danubeWeather(folder) });
 }
 
 const LARGE = { load: pems08, nodes: 170, batch: 64 };
@@ -106,6 +96,6 @@ export const ROWS = {
   }),
   "small-adjoint": adaptive(paper(SMALL, 16, { torchcde: "2x16 1x32", diffrax: "2x16 1x16" })),
   "paper32-adjoint": adaptive(paper(LARGE, 32, { torchcde: "2x4 1x8", diffrax: "2x2 1x2" })),
-  pems08: standard("PeMS08", pems08, {}, "2x4 2x8 2x16 1x8 1x16"),
+  pems08: standard("PeMS08", pems08, {}, "2x4 1x8 2x8 2x16 2x32 1x32"),
   danube: standard("Danube", danube, { lookback: 14, horizon: 5 }, "2x8 1x16 2x32 2x64 1x64"),
 };
