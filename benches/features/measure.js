@@ -36,7 +36,9 @@ function* lines({ nodes: ids, values }, first) {
     const cell = (node) => step * nodes + node;
     const text = (node) => (chance(cell(node)) < gaps ? "" : values[cell(node)].toFixed(3));
     const own = (id, node) => `${date(step + jitter * chance(cell(node)))},${id},${text(node)}\n`;
-    yield jitter > 0 ? ids.map(own).join("") : `${date(step)},${ids.map((_, node) => text(node))}\n`;
+    yield jitter > 0
+      ? ids.map(own).join("")
+      : `${date(step)},${ids.map((_, node) => text(node))}\n`;
   }
 }
 
@@ -48,7 +50,11 @@ writeFileSync("edges.csv", ["from,to,weight", ...edges].join("\n"));
 const files = { readings: "all.csv", edges: "edges.csv", every: "5min" };
 const [dataset, loading] = await timed(() => loadDataset(files));
 // With no validation split, the run's checks are free and time its updates.
-const configuration = { ...settings, split: [1, 0, 0], training: { ...settings?.training, updates } };
+const configuration = {
+  ...settings,
+  split: [1, 0, 0],
+  training: { ...settings?.training, updates },
+};
 const [model, training] = await timed(() => train(dataset, { ...configuration, threads }));
 const [first, last] = [model.report.history[0], model.report.history.at(-1)];
 const update = (1000 * (last.seconds - first.seconds)) / (last.updates - first.updates);

@@ -26,9 +26,10 @@ export function notePlan({
 export async function trainVisibly(dataset: Dataset, options: TrainOptions): Promise<Model> {
   const model = await withProgress((onProgress) => train(dataset, { ...options, onProgress }));
   const { stopped, updates, epochs, seconds, validationMae, gradient } = model.report!;
+  const { parameters, members } = model.info;
   note(
     `${ENDINGS[stopped]} after ${formatCount(updates, "update")} (${Number(epochs.toPrecision(3))} epochs) in ${formatSeconds(seconds)}: ` +
-      `${model.info.parameters} parameters, ${gradient} gradients, validation MAE ${formatNumber(validationMae)}`,
+      `${parameters} parameters in ${formatCount(members, "network")}, ${gradient} gradients, validation MAE ${formatNumber(validationMae)}`,
   );
   return model;
 }

@@ -40,8 +40,11 @@ export function dataDefaults(profile: DataProfile): Settings {
   if (days >= 2 * 365) calendar.push("year");
 
   const skewed = profile.nonNegative && profile.skew > 1;
+  const roomy = nodes * profile.windows >= 1e6 && (profile.maxSeconds ?? 0) >= 300;
   return {
     model: {
+      context: roomy ? 48 : 32,
+      head: roomy ? 192 : 128,
       calendar,
       seasonal: dividesDay(stepSeconds) && days >= 14,
       headMixing: nodes <= 500 ? "learned" : "both",
@@ -57,17 +60,18 @@ export function dataDefaults(profile: DataProfile): Settings {
 const EVALUATIONS = { euler: 1, midpoint: 2, heun: 2, rk4: 4, bosh3: 6, dopri5: 12, tsit5: 12 };
 
 /** The multiply-adds of all forward passes in a run that was given no limit. */
-const WORK = 1.5e12;
+const WORK = 2e12;
 
 /** The length of a run that was given no limit. It follows from sizes, never from the clock. */
 export function defaultUpdates(profile: DataProfile, configuration: Configuration): number {
   const { lookback, horizon, model, solver, training } = configuration;
   const { hidden, width, head } = model;
-  const channels = 2 + profile.pastCovariates + profile.futureCovariates + (model.seasonal ? 2 : 0);
+  const channels = 2 + profile.pastCovariates + profile.futureCovariates + (model.seasonal ? 3 : 0);
   const first = width * (hidden * (1 + channels) + width * (model.layers - 1));
   const second = width * hidden * (model.field === "full" ? hidden + 2 : model.hops + 5);
   const learnedGraph = model.inner === "adaptive" ? profile.nodes * width : 0;
-  const decoder = model.decoder === "conv" ? 0 : width * hidden * (1 + channels);
+  const state = Math.max(width, head / 4) * Math.max(hidden, head / 4);
+  const decoder = model.decoder === "conv" ? 0 : state * channels;
   const perStep = lookback * (first + second + learnedGraph) + horizon * decoder;
   const perNode =
     perStep * EVALUATIONS[solver.method] * solver.substeps +

@@ -53,7 +53,7 @@ const model = z.strictObject({
     .describe("Mix over the known graph in a continuous decoder's field."),
   context: count(0, 512)
     .default(32)
-    .describe("The size of each node's learned context; 0 for none."),
+    .meta({ ...FROM_DATA, description: "The size of each node's learned context; 0 for none." }),
   calendar: z
     .array(z.enum(["day", "week", "year"]))
     .refine(distinct, "names a cycle twice")
@@ -67,7 +67,9 @@ const model = z.strictObject({
       description:
         "Controls from the same time on earlier days. They need dates and a step that divides a day.",
     }),
-  head: count(0, 2048).default(128).describe("The width of the head; 0 for none."),
+  head: count(0, 2048)
+    .default(128)
+    .meta({ ...FROM_DATA, description: "The width of the head; 0 for none." }),
   headBlocks: count(0, 16).default(2).describe("Residual blocks in the head."),
   headMixing: z
     .enum(["none", "graph", "both", "learned"])
@@ -156,7 +158,7 @@ const training = z.strictObject({
       "Stop after this long: a duration such as `2min`, or seconds. Such a run is not repeatable.",
     ),
   patience: count(0, 1e6)
-    .default(3)
+    .default(2)
     .describe("Stop after this many validation checks without a new best; 0 never stops early."),
   members: count(1, 64)
     .default(8)
@@ -169,13 +171,19 @@ const training = z.strictObject({
   batchSize: count(1, 65536)
     .default(16)
     .meta({ ...FROM_DATA, description: "Windows per update." }),
+  shards: count(1, 65536)
+    .nullable()
+    .default(null)
+    .describe(
+      "The least number of pieces, each for one thread, that a batch is cut into. The default is 2, or with `maxTime` the number of threads. The weights depend on it.",
+    ),
   learningRate: z
     .number()
     .positive()
     .max(1e6)
-    .default(3e-3)
+    .default(4e-3)
     .describe("AdamW's peak learning rate."),
-  weightDecay: z.number().min(0).max(100).default(0.05).describe("AdamW's weight decay."),
+  weightDecay: z.number().min(0).max(100).default(0.03).describe("AdamW's weight decay."),
   warmup: share
     .default(0.05)
     .describe("The share of the run over which the learning rate rises. It then falls to zero."),
@@ -185,7 +193,7 @@ const training = z.strictObject({
     .boolean()
     .default(true)
     .describe("Divide each lead's loss by its running error, so that short leads count too."),
-  dropout: share.default(0.1).describe("Dropout in the head."),
+  dropout: share.default(0.05).describe("Dropout in the head."),
   averaging: share.default(0.05).describe("The share of the run over which weights are averaged."),
   blanking: share
     .default(0.02)

@@ -1,9 +1,11 @@
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeAtomically } from "../../src/files.js";
 import { loadModel } from "../../src/index.js";
 import { expectError } from "../support/expect.js";
-import { withMetadata, workspace } from "../support/files.js";
+import { ROOT, withMetadata, workspace } from "../support/files.js";
+import { fixtureResults } from "../support/fixture.js";
 import { clockFeatures, network, PRESETS, quickModel } from "../support/network.js";
 
 const { path, read, write, bytesOf } = workspace();
@@ -68,4 +70,12 @@ test("a write that fails half way leaves the old file, and nothing beside it", a
   );
   expect([read("out/kept.csv"), readdirSync(path("out"))]).toEqual(["whole", ["kept.csv"]]);
   await expectError(writeAtomically(path("out"), ["text"]), "OUTPUT_UNWRITABLE");
+});
+
+test.each(["default", "paper"])("a %s model of format 1 forecasts as it did", async (name) => {
+  const fixture = (extension) => join(ROOT, "test/fixtures/format-1", `${name}.${extension}`);
+  const model = await loadModel(fixture("safetensors"));
+  const saved = JSON.parse(readFileSync(fixture("json"), "utf8"));
+  const found = await fixtureResults(model);
+  expect(found).toEqual(saved.map((value) => expect.closeTo(value, 2)));
 });

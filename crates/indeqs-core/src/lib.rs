@@ -22,6 +22,3 @@ pub mod train;
 
 pub use error::{Error, Result};
 pub use indeqs_kernels::Cpu;
-pub fn x(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

@@ -80,6 +80,13 @@ pub struct ModelSpec {
     pub scaling: ScalingKind,
 }
 
+impl ModelSpec {
+    /// Whether the network has to learn each node's daily pattern, with no seasonal curve to give it.
+    pub fn learns_the_day(&self) -> bool {
+        self.calendar.contains(&Cycle::Day) && !self.seasonal
+    }
+}
+
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SolverSpec {
@@ -106,6 +113,7 @@ pub struct TrainingSpec {
     pub train: Vec<Span>,
     pub validation: Vec<Span>,
     pub batch_size: usize,
+    pub shards: Option<usize>,
     pub learning_rate: f64,
     pub weight_decay: f64,
     pub warmup: f64,

@@ -28,7 +28,7 @@ unsafe fn weighted_sum<'a>(
     // Runs of a constant length are summed in registers, and written once.
     macro_rules! runs {
         ($($length:literal)*) => {$(
-            while column + $length <= width {
+            for _ in 0..(width - column) / $length {
                 let mut total = [0.0f32; $length];
                 for (values, weight) in terms.clone() {
                     let values = &values[column..][..$length];

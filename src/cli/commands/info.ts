@@ -16,6 +16,7 @@ function describeModel(info: ModelInfo): Record<string, string | number> {
     "future covariates": info.futureCovariates.join(", "),
     history: `${info.history} steps`,
     parameters: info.parameters,
+    members: info.members,
     run: `${updates} updates, validation MAE ${formatNumber(validationMae)}`,
     ...describeSetup(info.configuration, info.splits),
   };

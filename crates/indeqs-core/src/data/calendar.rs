@@ -14,24 +14,19 @@ pub fn weekday(clock: f64) -> usize {
     ((clock / DAY).floor() + 3.0).rem_euclid(7.0) as usize
 }
 
-/// Harmonics of the day and of the year, and the weekday one-hot. Without seasonal controls to give
-/// the day's fine shape, its slot is one-hot too.
+/// Harmonics of the day and of the year, and the weekday one-hot.
 pub fn features(model: &ModelSpec, clock: f64) -> Vec<f64> {
     let harmonics = |period: f64, count: u32| {
         let angle = TAU * clock.rem_euclid(period) / period;
         (1..=count).map(move |k| angle * f64::from(k)).flat_map(|a| [libm::sin(a), libm::cos(a)])
     };
+    let now = (clock.rem_euclid(DAY) * SLOTS as f64 / DAY) as usize;
+    // A slot is seldom seen, so it is given the size of all the harmonics together.
+    let slots = || (0..SLOTS).map(|slot| if slot == now { 4.0 } else { 0.0 });
     let of_cycle = |cycle: &Cycle| -> Vec<f64> {
         match cycle {
-            Cycle::Day if model.seasonal || crate::x("X_SLOT", 1.0) == 0.0 => {
-                harmonics(DAY, 8).collect()
-            }
-            Cycle::Day => {
-                let now = (clock.rem_euclid(DAY) * SLOTS as f64 / DAY) as usize;
-                harmonics(DAY, 8)
-                    .chain((0..SLOTS).map(|slot| crate::x("X_SLOT", 1.0) * f64::from(slot == now)))
-                    .collect()
-            }
+            Cycle::Day if model.learns_the_day() => harmonics(DAY, 8).chain(slots()).collect(),
+            Cycle::Day => harmonics(DAY, 8).collect(),
             Cycle::Week => (0..7).map(|day| f64::from(day == weekday(clock))).collect(),
             Cycle::Year => harmonics(YEAR, 2).collect(),
         }

@@ -2,31 +2,33 @@
 
 use crate::data::{Inputs, Widths};
 use crate::layer::{Layout, Linear, Slot, Table};
-use crate::ops::{Activation, Matrix, Sparse};
+use crate::ops::{Activation, Matrix, Sparse, combine, multiply};
 use crate::spec::Spec;
 
 pub struct Context {
     embedding: Option<Slot>,
     calendar: Option<Linear>,
+    /// Whether the product of the node's and the calendar's vectors is a part too.
+    crossed: bool,
     pub width: usize,
 }
 
+/// Brings the product of two small vectors to their own size.
+const PRODUCT_GAIN: f64 = 3.0;
+
 impl Context {
     pub fn new(layout: &mut Layout, spec: &Spec, widths: &Widths) -> Self {
-        let (size, hidden) = (spec.model.context, spec.model.context.max(spec.model.hidden));
+        let size = spec.model.context;
         let embedding =
             (size > 0).then(|| layout.parameter("context.nodes".into(), [spec.nodes, size], 0.3));
-        let calendar = (widths.calendar > 0).then(|| {
-            Linear::new(layout, "context.calendar", [widths.calendar, hidden], Activation::Identity)
-        });
-        Self {
-            embedding,
-            calendar,
-            width: size
-                + spec.attributes.len()
-                + calendar.map_or(0, |_| hidden)
-                + if crate::x("X_BI", 0.0) > 0.0 { size } else { 0 },
-        }
+        let shape = [widths.calendar, if size > 0 { size } else { spec.model.hidden }];
+        let calendar = (widths.calendar > 0)
+            .then(|| Linear::new(layout, "context.calendar", shape, Activation::Identity));
+        let crossed = size > 0 && spec.model.learns_the_day();
+        let width = size * (1 + usize::from(crossed))
+            + spec.attributes.len()
+            + calendar.map_or(0, |_| shape[1]);
+        Self { embedding, calendar, crossed, width }
     }
 
     /// Parts that make [rows, width] side by side.
@@ -39,9 +41,9 @@ impl Context {
             self.embedding.map(|slot| table.matrix(slot)).into_iter().chain(&inputs.attributes);
         let calendar = self.calendar.map(|layer| layer.apply(table, &inputs.calendar));
         let mut parts: Vec<Matrix> = nodes.map(of_node).chain(calendar.map(of_window)).collect();
-        if crate::x("X_BI", 0.0) > 0.0 {
-            let p = crate::ops::multiply(&parts[0], &parts[1]);
-            parts.push(crate::ops::combine(&[(&p, [crate::x("X_BI", 0.0)])]));
+        if self.crossed {
+            let product = multiply(&parts[0], &parts[parts.len() - 1]);
+            parts.push(combine(&[(&product, [PRODUCT_GAIN])]));
         }
         parts
     }

@@ -14,14 +14,13 @@ use crate::solve::Statistics;
 use crate::spec::{DecoderKind, Inner, Spec};
 use crate::{Error, Result};
 
-/// How many of a batch's windows make a shard whose matrices stay in cache. The number of shards is
-/// a power of two, so that it divides evenly among the usual numbers of cores, and never depends on
-/// how many there are.
-pub fn shard_size(spec: &Spec, batch: usize) -> usize {
+/// How many of a batch's windows make a shard whose matrices stay in cache, with at least `least`
+/// shards. Their number is a power of two, so that it divides evenly among the usual numbers of cores.
+pub fn shard_size(spec: &Spec, batch: usize, least: usize) -> usize {
     // Adaptive mixing reads a matrix per node, which takes more windows to pay for.
     let rows = if spec.model.inner == Inner::Adaptive { 1024 } else { 768 };
-    let rows = crate::x("X_ROWS", rows as f64) as usize;
-    batch.div_ceil(batch.div_ceil((rows / spec.nodes).max(1)).max(2).next_power_of_two()).max(1)
+    let shards = batch.div_ceil((rows / spec.nodes).max(1)).max(least);
+    batch.div_ceil(shards.next_power_of_two()).max(1)
 }
 
 pub struct Predictor<'a> {
@@ -96,7 +95,7 @@ impl<'a> Predictor<'a> {
         digest: impl Fn(&[usize], Targets, Predictions) -> T + Sync,
         mut gather: impl FnMut(T),
     ) -> Result<()> {
-        let size = shard_size(&self.model.spec, origins.len());
+        let size = shard_size(&self.model.spec, origins.len(), 2);
         let shard = |origins: &[usize]| {
             let targets = self.windows.targets(origins);
             if targets.actual.is_empty() {

@@ -143,7 +143,10 @@ impl Ridge {
                     solution,
                 ))
             };
-            let solutions: Vec<_> = PENALTIES.into_par_iter().filter_map(solve).collect();
+            // A thread that waited here would start on another group, and hold the samples of both.
+            let together = if ridge.groups.len() > 1 { PENALTIES.len() } else { 1 };
+            let solutions: Vec<_> =
+                PENALTIES.into_par_iter().with_min_len(together).filter_map(solve).collect();
             let best = solutions.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
             let best = best.map_or(cross * 0.0, |best| best.1);
             Ok(best.iter().map(|&coefficient| coefficient as f32).collect())

@@ -12,7 +12,12 @@ use crate::model::{Dropout, Model, Readout, shard_size};
 use crate::ops::{Matrix, Placement, pull_back, read};
 use crate::random::{Purpose, Random, stream};
 use crate::solve::{Statistics, Tableau};
-use crate::spec::{DecoderKind, Gradient, SolverSpec, Spec, TrainingSpec};
+use crate::spec::{DecoderKind, Field, Gradient, SolverSpec, Spec, TrainingSpec};
+
+/// A smaller shard spends more time on its operations' overhead than on their work.
+const LEAST_ROWS: usize = 120;
+/// The full field does so much per row that shards this small cost no time, and save memory.
+const FULL_FIELD_ROWS: usize = 512;
 
 /// Sums over some windows' targets.
 pub struct Sums {
@@ -46,6 +51,8 @@ pub struct Batches<'a> {
     pub cancel: &'a Cancel,
     /// The mean slope of the nodes' scales.
     typical: f64,
+    /// The least number of shards in a batch.
+    shards: usize,
 }
 
 /// About how many megabytes a shard's recorded steps hold.
@@ -69,16 +76,24 @@ impl<'a> Batches<'a> {
         cancel: &'a Cancel,
     ) -> Self {
         let Model { spec, scaling, .. } = model;
+        // Weights depend on the shards, so only a run that follows the clock lets them follow the threads.
+        let rows = spec.nodes * training.batch_size;
+        let useful = rayon::current_num_threads().min(rows / LEAST_ROWS);
+        let mut shards =
+            training.shards.unwrap_or(training.max_seconds.map_or(2, |_| useful.max(2)));
+        if spec.model.field == Field::Full {
+            shards = shards.max(rows / FULL_FIELD_ROWS);
+        }
         let mut solver = spec.solver;
         if solver.gradient == Gradient::Auto {
-            let fits =
-                recorded_megabytes(spec, shard_size(spec, training.batch_size)) <= solver.memory;
+            let fits = recorded_megabytes(spec, shard_size(spec, training.batch_size, shards))
+                <= solver.memory;
             solver.gradient = if fits { Gradient::Direct } else { Gradient::Checkpoint };
         }
         let typical = scaling.readings.tracks.iter().map(|scale| scale.slope(0.0)).sum::<f64>()
             / spec.nodes as f64;
         let windows = Windows { spec, scaling, data, seasonal, kept: None };
-        Self { model, training, solver, windows, cancel, typical }
+        Self { model, training, solver, windows, cancel, typical, shards }
     }
 
     /// Every origin has a target. `by_lead` weighs the steps of the horizon. Shards are added in a
@@ -105,7 +120,9 @@ impl<'a> Batches<'a> {
                 );
             })
         };
-        let shards = origins.par_chunks(shard_size(&self.model.spec, origins.len())).enumerate();
+        let shards = origins
+            .par_chunks(shard_size(&self.model.spec, origins.len(), self.shards))
+            .enumerate();
         let sums: Vec<Sums> = shards.with_max_len(1).map(shard).collect::<Result<_>>()?;
         Ok(sums.into_iter().reduce(Sums::add).expect("a window in the batch"))
     }

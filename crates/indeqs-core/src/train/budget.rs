@@ -7,8 +7,9 @@ use crate::spec::TrainingSpec;
 
 /// However long the run, the learning rate has reached its peak after this many updates.
 const LONGEST_WARMUP: f64 = 200.0;
-/// A later member's rate falls to zero, so it needs this many times as long as the first one did.
-const LENGTHS: Range<f64> = 1.0..1.6;
+/// A later member trains for this many times as long as was best for the first. More members gain
+/// more than longer ones do.
+const LENGTHS: Range<f64> = 0.6..1.3;
 
 /// A part of the run, in fractions of its budget.
 pub type Stretch = Range<f64>;

@@ -3,17 +3,23 @@
 //! All parameters are one flat list, so an update is one pass over it. Burn's optimiser makes a
 //! dozen passes per parameter, on one thread, which would cost as much as a small batch.
 
+use rayon::prelude::*;
+
 use crate::layer::Layout;
 use crate::spec::TrainingSpec;
 
 /// PyTorch's constants.
 const DECAYS: [f32; 2] = [0.9, 0.999];
 const EPSILON: f32 = 1e-8;
+/// The values that one thread takes at a time.
+const PIECE: usize = 8192;
 
 pub struct Optimiser {
     pub weights: Vec<f32>,
     pub average: Vec<f32>,
     moments: [Vec<f32>; 2],
+    /// Per value, whether weight decay applies. It does not to biases.
+    decays: Vec<bool>,
     pub steps: i32,
 }
 
@@ -25,12 +31,17 @@ pub struct Update {
 }
 
 impl Optimiser {
-    pub fn new(weights: &[f32]) -> Self {
+    pub fn new(layout: &Layout, weights: &[f32]) -> Self {
         let zeros = || vec![0.0; weights.len()];
         Self {
             weights: weights.to_vec(),
             average: weights.to_vec(),
             moments: [zeros(), zeros()],
+            decays: layout
+                .parameters
+                .iter()
+                .flat_map(|p| vec![!p.is_bias(); p.cells.len()])
+                .collect(),
             steps: 0,
         }
     }
@@ -38,7 +49,7 @@ impl Optimiser {
     /// Follows a gradient that is a sum over `targets`. False, with nothing changed, if it is not finite.
     pub fn step(
         &mut self,
-        (layout, training): (&Layout, &TrainingSpec),
+        training: &TrainingSpec,
         (gradient, targets): (&[f32], usize),
         update: Update,
     ) -> bool {
@@ -52,21 +63,34 @@ impl Optimiser {
         let (rate, blend) = (update.learning_rate as f32, update.blend as f32);
         let (step, unbias) = (rate / first_bias, second_bias.recip());
 
-        for parameter in &layout.parameters {
-            let kept =
-                if parameter.is_bias() { 1.0 } else { 1.0 - rate * training.weight_decay as f32 };
-            let cells = || parameter.cells.clone();
-            let [first, second] = self.moments.each_mut().map(|moment| &mut moment[cells()]);
-            let (weights, average) = (&mut self.weights[cells()], &mut self.average[cells()]);
-            let values = weights.iter_mut().zip(average).zip(first.iter_mut().zip(second));
-            for (((weight, average), (first, second)), slope) in values.zip(&gradient[cells()]) {
-                let slope = slope * scale;
-                *first += (1.0 - DECAYS[0]) * (slope - *first);
-                *second += (1.0 - DECAYS[1]) * (slope * slope - *second);
-                *weight = kept * *weight - step * *first / ((*second * unbias).sqrt() + EPSILON);
-                *average = (1.0 - blend) * *average + blend * *weight;
-            }
-        }
+        let shrunk = 1.0 - rate * training.weight_decay as f32;
+        let [first, second] = &mut self.moments;
+        let [weights, average, first, second] =
+            [&mut self.weights, &mut self.average, first, second]
+                .map(|values| values.par_chunks_mut(PIECE));
+        let pieces = (
+            weights,
+            average,
+            first,
+            second,
+            gradient.par_chunks(PIECE),
+            self.decays.par_chunks(PIECE),
+        );
+        pieces.into_par_iter().for_each(
+            move |(weights, average, first, second, gradient, decays)| {
+                let values = weights.iter_mut().zip(average).zip(first.iter_mut().zip(second));
+                for (((weight, average), (first, second)), (slope, &decays)) in
+                    values.zip(gradient.iter().zip(decays))
+                {
+                    let (slope, kept) = (slope * scale, if decays { shrunk } else { 1.0 });
+                    *first += (1.0 - DECAYS[0]) * (slope - *first);
+                    *second += (1.0 - DECAYS[1]) * (slope * slope - *second);
+                    *weight =
+                        kept * *weight - step * *first / ((*second * unbias).sqrt() + EPSILON);
+                    *average = (1.0 - blend) * *average + blend * *weight;
+                }
+            },
+        );
         true
     }
 }

@@ -20,7 +20,7 @@ const GROWTH: f64 = 1.2;
 /// Between two checks, training sees at least this many times the windows that a check does.
 const WINDOWS_PER_CHECKED: usize = 5;
 /// A network is given up no sooner than this many updates after its best check.
-const LEAST_PATIENCE: u64 = 150;
+const LEAST_PATIENCE: u64 = 300;
 const PROGRESS_SECONDS: f64 = 0.1;
 
 /// One network in training.
@@ -79,7 +79,10 @@ pub fn run(
         history: vec![],
         best: None,
     };
-    let mut first = Member { optimiser: Optimiser::new(&batches.model.weights), stretch: 0.0..1.0 };
+    let mut first = Member {
+        optimiser: Optimiser::new(&batches.model.network.layout, &batches.model.weights),
+        stretch: 0.0..1.0,
+    };
     let stopped = match run.train_first(&mut first).and_then(|_| run.train_others()) {
         Err(Error::Cancelled {}) if run.progress.updates > 0 => Stopped::Cancelled,
         Err(Error::ForecastNotFinite { .. }) => return Err(run.diverged()),
@@ -141,7 +144,8 @@ impl Run<'_> {
         let (mut weights, members) = (best.weights.clone(), 1 + stretches.len());
         for (index, stretch) in (1..).zip(stretches) {
             if self.progress.fraction < stretch.end {
-                let optimiser = Optimiser::new(&layout.initial_values(training.seed, index));
+                let optimiser =
+                    Optimiser::new(layout, &layout.initial_values(training.seed, index));
                 let mut member = Member { optimiser, stretch: self.progress.fraction..stretch.end };
                 while self.progress.fraction < stretch.end {
                     self.update(&mut member, members)?;
@@ -170,9 +174,7 @@ impl Run<'_> {
         let fraction = self.budget.fraction(updates, seconds - setup, reserve).max(before);
         let update = self.budget.update(&member.stretch, before..fraction, member.optimiser.steps);
         let gradient = (&sums.gradient[..], sums.targets);
-        if !sums.loss.is_finite()
-            || !member.optimiser.step((&model.network.layout, training), gradient, update)
-        {
+        if !sums.loss.is_finite() || !member.optimiser.step(training, gradient, update) {
             return Err(self.diverged());
         }
         if training.balance {

@@ -9,6 +9,7 @@ use crate::model::{Model, Predictions, Predictor};
 const ROWS: usize = 150_000;
 /// What a cancelled run calibrates on, to end promptly.
 const HURRIED_ROWS: usize = 8_000;
+const OUT_OF_REACH: f32 = 1e6;
 
 pub struct Validation<'a> {
     model: &'a Model,
@@ -63,9 +64,17 @@ impl<'a> Validation<'a> {
                 for ((request, actual), outputs) in pairs.zip(scaled.chunks_exact(1 + levels)) {
                     let actual = scaling.readings.of(request.row / windows).apply(actual);
                     let own = &mut misses[request.step() * levels..];
-                    own.iter_mut()
-                        .zip(&outputs[1..])
-                        .for_each(|(all, quantile)| all.push((actual - quantile) as f32));
+                    for ((all, quantile), &level) in
+                        own.iter_mut().zip(&outputs[1..]).zip(&spec.quantiles)
+                    {
+                        // A quantile never passes the point forecast, so no shift reaches a target beyond that.
+                        all.push(match actual - outputs[0] {
+                            beyond if (level - 0.5) * beyond < 0.0 => {
+                                OUT_OF_REACH.copysign(beyond as f32)
+                            }
+                            _ => (actual - quantile) as f32,
+                        });
+                    }
                 }
             },
         )?;

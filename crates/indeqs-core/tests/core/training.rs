@@ -6,11 +6,15 @@ use indeqs_core::job::{Cancel, threads};
 use indeqs_core::model::{FORMAT_VERSION, Model};
 use indeqs_core::train::{Report, train};
 use rand::RngExt;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{data, gated, random, spec, training};
 
 fn run(updates: u64, thread_count: usize) -> (Model, Report) {
+    run_with(json!({ "train": [[0, 300]], "updates": updates }), thread_count)
+}
+
+fn run_with(settings: Value, thread_count: usize) -> (Model, Report) {
     let simulation = SimulationSpec {
         nodes: 8,
         edges: None,
@@ -22,10 +26,10 @@ fn run(updates: u64, thread_count: usize) -> (Model, Report) {
     let (simulation, mut spec) = (simulate(&simulation), spec(gated()));
     (spec.nodes, spec.edges, spec.quantiles) = (8, simulation.edges, vec![0.1, 0.9]);
     spec.model.head = 16;
-    let training = training(json!({
-        "train": [[0, 300]], "validation": [[300, 400]], "updates": updates,
-        "dropout": 0.1, "averaging": 0.1, "blanking": 0.1,
-    }));
+    let mut training = training(settings);
+    training.validation = vec![(300, 400)];
+    (training.dropout, training.averaging, training.blanking) = (0.1, 0.1, 0.1);
+    training.balance = true;
     let data = data(&simulation.values, 8);
     let job = || train(spec, &data, &training, &Cancel::default(), |_| {});
     threads(thread_count).unwrap().install(job).unwrap()
@@ -42,9 +46,23 @@ fn weights_do_not_depend_on_the_number_of_threads() {
     assert_eq!(run(10, 1).0.weights, run(10, 3).0.weights);
 }
 
+/// So few windows are soon overfitted.
+fn overfitting_run(members: usize) -> (Model, Report) {
+    run_with(json!({ "train": [[0, 25]], "updates": 20_000, "patience": 3, "members": members }), 2)
+}
+
+#[test]
+fn what_an_early_stop_leaves_goes_into_a_better_ensemble() {
+    let [(one, alone), (several, together)] = [1, 4].map(overfitting_run);
+    assert_eq!((one.members(), several.members()), (1, 4));
+    assert!(alone.updates < together.updates && together.updates < 20_000);
+    assert!(together.validation_mae < alone.validation_mae);
+    assert_eq!(several.weights[..one.weights.len()], one.weights);
+}
+
 #[test]
 fn a_file_gives_back_its_model_and_notes() {
-    let model = run(2, 1).0;
+    let model = overfitting_run(3).0;
     let bytes = model.to_bytes([("note".into(), "kept".into())].into());
     let (loaded, notes) = Model::from_bytes(&bytes).unwrap();
     assert_eq!(notes, [("note".into(), "kept".into())].into());
