@@ -48,14 +48,14 @@ fn weights_do_not_depend_on_the_number_of_threads() {
 
 /// So few windows are soon overfitted.
 fn overfitting_run(members: usize) -> (Model, Report) {
-    run_with(json!({ "train": [[0, 25]], "updates": 20_000, "patience": 3, "members": members }), 2)
+    run_with(json!({ "train": [[0, 40]], "updates": 8000, "patience": 3, "members": members }), 2)
 }
 
 #[test]
 fn what_an_early_stop_leaves_goes_into_a_better_ensemble() {
     let [(one, alone), (several, together)] = [1, 4].map(overfitting_run);
     assert_eq!((one.members(), several.members()), (1, 4));
-    assert!(alone.updates < together.updates && together.updates < 20_000);
+    assert!(alone.updates < together.updates && together.updates < 8000);
     assert!(together.validation_mae < alone.validation_mae);
     assert_eq!(several.weights[..one.weights.len()], one.weights);
 }
