@@ -140,6 +140,10 @@ impl Equation for Encoding {
         };
         vec![h_rate, z_rate]
     }
+
+    fn is_continuous(&self) -> bool {
+        self.control.is_smooth()
+    }
 }
 
 impl Learnable for Encoding {

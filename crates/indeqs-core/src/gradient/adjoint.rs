@@ -25,6 +25,8 @@ struct Adjoint<E> {
     equation: E,
     pieces: Vec<Piece>,
     matrices: usize,
+    /// Whether earlier saves add to the state on the way.
+    jumps: bool,
 }
 
 impl<E: Learnable> Equation for Adjoint<E> {
@@ -43,6 +45,10 @@ impl<E: Learnable> Equation for Adjoint<E> {
 
     fn integrals(&self) -> usize {
         self.matrices
+    }
+
+    fn is_continuous(&self) -> bool {
+        !self.jumps && self.equation.is_continuous()
     }
 }
 
@@ -74,7 +80,8 @@ pub(super) fn gradients<E: Learnable>(
     let shapes =
         last.iter().map(Matrix::dims).chain(equation.matrices().into_iter().map(|m| m.dims()));
     let zeros: State = shapes.map(|shape| placement.zeros(shape)).collect();
-    let adjoint = Adjoint { equation, pieces: pieces(&schedule), matrices: zeros.len() - parts };
+    let (matrices, jumps) = (zeros.len() - parts, saved.len() > 1);
+    let adjoint = Adjoint { equation, pieces: pieces(&schedule), matrices, jumps };
     let length = |piece: &Piece| (piece.late - piece.early) * schedule.lengths[piece.interval];
     let lengths = adjoint.pieces.iter().map(length).collect();
     let reversed = Schedule { lengths, saves: vec![], windows: 1 };

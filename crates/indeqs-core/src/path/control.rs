@@ -14,6 +14,11 @@ pub struct Control {
 }
 
 impl Control {
+    /// Whether the derivative is continuous at the knots.
+    pub fn is_smooth(&self) -> bool {
+        self.terms > 1
+    }
+
     /// The mean derivative over the moment, [rows, channels].
     pub fn derivative(&self, at: Moment) -> Matrix {
         let term = |power: usize| {
@@ -61,8 +66,10 @@ impl ControlBuilder {
     pub fn set(&mut self, row: usize, channel: usize, derivative: impl Fn(usize) -> [f64; 3]) {
         let (cell, stride) = (row * self.channels + channel, self.rows * self.channels);
         for interval in 0..self.intervals {
-            for (power, &value) in derivative(interval)[..self.terms].iter().enumerate() {
-                self.coefficients[(interval * self.terms + power) * stride + cell] = value;
+            let cells = &mut self.coefficients[interval * self.terms * stride + cell..];
+            match self.terms {
+                1 => cells[0] = derivative(interval)[0],
+                _ => [cells[0], cells[stride], cells[2 * stride]] = derivative(interval),
             }
         }
     }

@@ -74,7 +74,7 @@ impl<'a, E: Equation> Integration<'a, E> {
     pub fn cross(&mut self, interval: usize, mut watch: impl FnMut(&Step, &State)) -> Result<()> {
         let (tableau, windows) = (Tableau::of(self.solver.method), self.schedule.windows as f64);
         if tableau.is_adaptive() {
-            self.statistics.evaluations += windows;
+            self.statistics.evaluations += windows * f64::from(!self.stepper.has_first_stage());
             return self.cross_adaptively(interval, watch);
         }
         let fraction = |step: usize| vec![step as f64 / self.solver.substeps as f64];

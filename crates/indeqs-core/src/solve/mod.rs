@@ -36,6 +36,11 @@ pub trait Equation {
     fn integrals(&self) -> usize {
         0
     }
+
+    /// Whether the field is the same on both sides of a knot.
+    fn is_continuous(&self) -> bool {
+        false
+    }
 }
 
 /// The times of a solve.

@@ -64,6 +64,11 @@ impl<'a, E: Equation> Stepper<'a, E> {
         (self.state, self.saved)
     }
 
+    /// Whether the next step's first stage is known already.
+    pub fn has_first_stage(&self) -> bool {
+        self.first.is_some()
+    }
+
     /// How many parts of the state the field reads.
     fn coupled(&self) -> usize {
         self.state.len() - self.equation.integrals()
@@ -146,11 +151,13 @@ impl<'a, E: Equation> Stepper<'a, E> {
         }
         self.state =
             if step.to == trial.step.to { trial.state } else { self.end(step, &trial.stages) };
-        if step.to.iter().all(|&to| to == 1.0) {
-            for save in inside.filter(|&save| saves[save].1 == 1.0) {
-                self.saved[save] = Some(self.state.clone());
-            }
-        } else if let Some(last) = trial.stages.get(self.tableau.weights.len()) {
+        let at_knot = step.to.iter().all(|&to| to == 1.0);
+        for save in inside.filter(|&save| at_knot && saves[save].1 == 1.0) {
+            self.saved[save] = Some(self.state.clone());
+        }
+        if let Some(last) = trial.stages.get(self.tableau.weights.len())
+            && (!at_knot || self.equation.is_continuous())
+        {
             let stayed = step.each(|from, to| f64::from(from == to));
             let parts = last.iter().zip(&trial.stages[0]);
             self.first =

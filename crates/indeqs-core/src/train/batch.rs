@@ -12,12 +12,10 @@ use crate::model::{Dropout, Model, Readout, shard_size};
 use crate::ops::{Matrix, Placement, pull_back, read};
 use crate::random::{Purpose, Random, stream};
 use crate::solve::{Statistics, Tableau};
-use crate::spec::{DecoderKind, Field, Gradient, SolverSpec, Spec, TrainingSpec};
+use crate::spec::{DecoderKind, Gradient, SolverSpec, Spec, TrainingSpec};
 
 /// A smaller shard spends more time on its operations' overhead than on their work.
 const LEAST_ROWS: usize = 120;
-/// The full field does so much per row that shards this small cost no time, and save memory.
-const FULL_FIELD_ROWS: usize = 512;
 
 /// Sums over some windows' targets.
 pub struct Sums {
@@ -79,11 +77,7 @@ impl<'a> Batches<'a> {
         // Weights depend on the shards, so only a run that follows the clock lets them follow the threads.
         let rows = spec.nodes * training.batch_size;
         let useful = rayon::current_num_threads().min(rows / LEAST_ROWS);
-        let mut shards =
-            training.shards.unwrap_or(training.max_seconds.map_or(2, |_| useful.max(2)));
-        if spec.model.field == Field::Full {
-            shards = shards.max(rows / FULL_FIELD_ROWS);
-        }
+        let shards = training.shards.unwrap_or(training.max_seconds.map_or(2, |_| useful.max(2)));
         let mut solver = spec.solver;
         if solver.gradient == Gradient::Auto {
             let fits = recorded_megabytes(spec, shard_size(spec, training.batch_size, shards))
