@@ -17,8 +17,9 @@ use crate::{Error, Result};
 /// How many of a batch's windows make a shard whose matrices stay in cache, with at least `least`
 /// shards. Their number is a power of two, so that it divides evenly among the usual numbers of cores.
 pub fn shard_size(spec: &Spec, batch: usize, least: usize) -> usize {
-    // Adaptive mixing reads a matrix per node, which takes more windows to pay for.
-    let rows = if spec.model.inner == Inner::Adaptive { 1024 } else { 768 };
+    // Adaptive mixing reads a matrix per node. The larger that is, the more windows it takes to pay for.
+    let wanted = if spec.model.inner == Inner::Adaptive { 32 * spec.model.width } else { 0 };
+    let rows = wanted.clamp(768, 2048);
     let shards = batch.div_ceil((rows / spec.nodes).max(1)).max(least);
     batch.div_ceil(shards.next_power_of_two()).max(1)
 }
