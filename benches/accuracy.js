@@ -3,20 +3,24 @@ import { loadDataset, simulate, train } from "../dist/index.js";
 import { danube, danubeWeather, pems08 } from "./support/datasets.js";
 import { printHeader, printRow, readArguments, THREADS } from "./support/report.js";
 
-/** PeMS08 with half of its readings blanked at random, as inputs and as targets. */
-async function halfOfPems08(folder) {
+const WEEK = 7 * 288;
+
+/** PeMS08 less the readings that `isBlanked(track, step)` picks, as inputs and as targets. */
+const pems08Without = (isBlanked) => async (folder) => {
   const { start, every } = pems08(folder);
   const { nodes, edges, readings } = await loadDataset(pems08(folder));
-  let state = 1;
+  const tracks = nodes.map((_, node) => readings.values.subarray(readings.offsets[node]));
   const values = new Float64Array(readings.values.length).map((_, cell) => {
-    state = (state * 48271) % 2147483647;
-    const [step, node] = [Math.floor(cell / nodes.length), cell % nodes.length];
-    return state < 2 ** 30 ? NaN : readings.values[readings.offsets[node] + step];
+    const [step, track] = [Math.floor(cell / nodes.length), tracks[cell % nodes.length]];
+    return isBlanked(track, step) ? NaN : track[step];
   });
   const named = edges.map(([from, to]) => [nodes[from], nodes[to]]);
   return { readings: { nodes, values }, edges: named, start, every };
-}
+};
 
+let state = 1;
+const halfOfPems08 = pems08Without(() => (state = (state * 48271) % 2147483647) < 2 ** 30);
+const withoutCopies = pems08Without((track, step) => track[step] === track[step - WEEK]);
 const past = (folder) => ({ ...danube(folder), covariates: danubeWeather(folder) });
 const future = (folder) => ({ ...danube(folder), futureCovariates: danubeWeather(folder) });
 const advection = () => simulate({ nodes: 64, steps: 10_000, seed: 1 });
@@ -29,6 +33,7 @@ const ROWS = {
   pems08: [pems08, "10min"],
   "pems08-no-seasonal": [pems08, "20min", { model: { seasonal: false } }],
   "pems08-half-dropped": [halfOfPems08, "10min"],
+  "pems08-no-copies": [withoutCopies, "30s"],
   "pems08-intervals": [pems08, "30s", INTERVALS],
   "danube-past-weather": [past, "2min", RIVER],
   "danube-future-weather": [future, "2min", RIVER],
