@@ -17,6 +17,7 @@ const road = {
   pastCovariates: 0,
   futureCovariates: 0,
   maxSeconds: null,
+  cores: 2,
 };
 const river = { ...road, nodes: 31, stepSeconds: 86_400, days: 6500, skew: 3, scaleRatio: 50 };
 const undated = { ...road, stepSeconds: null, days: 0 };
@@ -41,6 +42,14 @@ describe("defaults", () => {
     );
     expect(huge.model.headMixing).not.toBe("learned");
     expect(huge.training.batchSize).toBeLessThan(usual.training.batchSize);
+  });
+
+  test("cut a batch for as many cores as it can keep busy", () => {
+    const shards = (profile, training = {}) =>
+      resolveConfiguration({ training }, profile).training.shards;
+    expect([1, 2, 8].map((cores) => shards({ ...road, cores }))).toEqual([2, 2, 8]);
+    expect(shards({ ...river, cores: 64 })).toBe(4);
+    expect(shards({ ...road, cores: 64 }, { shards: 3 })).toBe(3);
   });
 
   test("choose a length only when no limit is given", () => {

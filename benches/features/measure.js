@@ -53,7 +53,7 @@ const [dataset, loading] = await timed(() => loadDataset(files));
 const configuration = {
   ...settings,
   split: [1, 0, 0],
-  training: { ...settings?.training, updates },
+  training: { ...settings?.training, updates, shards: 2 },
 };
 const [model, training] = await timed(() => train(dataset, { ...configuration, threads }));
 const [first, last] = [model.report.history[0], model.report.history.at(-1)];

@@ -23,6 +23,8 @@ export interface DataProfile {
   futureCovariates: number;
   /** The time budget, if the user gave one. */
   maxSeconds: number | null;
+  /** How many cores the shards are cut for. */
+  cores: number;
 }
 
 /** Whether a day is a whole number of steps, and at least two. */
@@ -78,6 +80,14 @@ export function defaultUpdates(profile: DataProfile, configuration: Configuratio
     head * head * (2 * model.headBlocks + 3);
   const windows = Math.min(WORK / (perNode * profile.nodes), 40 * profile.windows);
   return clamp(Math.round(windows / training.batchSize), 50, 10_000);
+}
+
+/** A shard with fewer rows spends more time on its operations' overhead than on their work. */
+const LEAST_ROWS = 120;
+
+/** A shard for each core that the batch can keep busy. */
+export function defaultShards({ nodes, cores }: DataProfile, batchSize: number): number {
+  return Math.max(Math.min(Math.floor((nodes * batchSize) / LEAST_ROWS), cores), 2);
 }
 
 function clamp(value: number, least: number, most: number): number {

@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import type { z } from "zod";
 import { IndeqsError } from "../errors.js";
-import { type DataProfile, dataDefaults, defaultUpdates } from "./defaults.js";
+import { type DataProfile, dataDefaults, defaultShards, defaultUpdates } from "./defaults.js";
 import { PRESETS } from "./presets.js";
 import { checkAgainstData, checkCombinations } from "./rules.js";
 import { type Configuration, configurationSchema, KEYS, type Settings } from "./schema.js";
@@ -69,5 +69,6 @@ export function resolveConfiguration(settings: RawSettings, profile: DataProfile
   if ((training.updates ?? training.epochs ?? training.maxTime) === null) {
     training.updates = defaultUpdates(profile, configuration);
   }
+  training.shards ??= defaultShards(profile, training.batchSize);
   return configuration;
 }

@@ -175,7 +175,7 @@ const training = z.strictObject({
     .nullable()
     .default(null)
     .describe(
-      "The least number of pieces, each for one thread, that a batch is cut into. The default is 2, or with `maxTime` the number of threads. The weights depend on it.",
+      "The least number of pieces, each for one thread, that a batch is cut into. The default is one per core of the machine, or with `maxTime` per thread, as far as the batch can keep them busy, and at least 2. The weights depend on it, so set it to repeat a run on another machine.",
     ),
   learningRate: z
     .number()

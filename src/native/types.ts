@@ -111,8 +111,8 @@ export interface TrainingSpec {
   /** With no validation window, the last weights are kept and quantiles stay uncalibrated. */
   validation: Span[];
   batchSize: number;
-  /** The least number of pieces of a batch, each for one thread. Null lets Rust choose. */
-  shards: number | null;
+  /** The least number of pieces of a batch, each for one thread. */
+  shards: number;
   learningRate: number;
   weightDecay: number;
   /** The share of the run over which the learning rate rises. It then falls linearly to zero. */

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { checkSettings, type RawSettings, resolveConfiguration } from "../config/resolve.js";
 import type { Configuration } from "../config/schema.js";
 import {
@@ -48,14 +49,18 @@ export interface TrainingJob {
 }
 
 /** Makes every decision that comes before the first update. */
-export async function planTraining(dataset: Dataset, settings: RawSettings): Promise<TrainingJob> {
+export async function planTraining(
+  dataset: Dataset,
+  settings: RawSettings,
+  threads: number = availableParallelism(),
+): Promise<TrainingJob> {
   const provisional = checkSettings(settings);
   const data = await alignDataset(dataset, describeDataset(dataset), {
     horizon: provisional.horizon,
   });
   const { timeline, schema, input } = data;
   const splits = splitTimeline(timeline, provisional);
-  const { profile, untrained } = await profileData(data, splits.train, provisional);
+  const { profile, untrained } = await profileData(data, splits.train, provisional, threads);
   const configuration = resolveConfiguration(settings, profile);
   const { lookback, horizon, quantiles, model, solver } = configuration;
 
@@ -111,6 +116,6 @@ export async function planTraining(dataset: Dataset, settings: RawSettings): Pro
 }
 
 function trainingSpec(configuration: Configuration, { train, validation }: Splits): TrainingSpec {
-  const { maxTime, ...shared } = configuration.training;
-  return { ...shared, train, validation, maxSeconds: budgetSeconds(maxTime) };
+  const { maxTime, shards, ...shared } = configuration.training;
+  return { ...shared, shards: shards!, train, validation, maxSeconds: budgetSeconds(maxTime) };
 }

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { type DataProfile, DAY } from "../config/defaults.js";
 import type { Configuration } from "../config/schema.js";
 import { type AlignedData, parseDuration, stepSeconds } from "../data/index.js";
@@ -49,6 +50,7 @@ export async function profileData(
   { input, schema }: AlignedData,
   train: Span[],
   configuration: Configuration,
+  threads: number,
 ): Promise<{ profile: DataProfile; untrained: string[] }> {
   const nodes = await summarizeNodes(
     input.readings,
@@ -78,6 +80,8 @@ export async function profileData(
     pastCovariates: input.past.length,
     futureCovariates: input.future.length,
     maxSeconds: budgetSeconds(configuration.training.maxTime),
+    // Weights depend on the shards, so only a run that follows the clock lets them follow its threads.
+    cores: configuration.training.maxTime === null ? availableParallelism() : threads,
   };
   return { profile, untrained };
 }

@@ -42,7 +42,7 @@ export async function train(dataset: Dataset, options: TrainOptions = {}): Promi
   const settings = Object.entries(options).filter(
     ([key]) => !Object.hasOwn(controlSchema.shape, key),
   );
-  const job = await planTraining(dataset, Object.fromEntries(settings));
+  const job = await planTraining(dataset, Object.fromEntries(settings), threads);
   options.onStart?.(structuredClone(job.plan));
 
   const { model, report } = await run(job, threads, options);

@@ -53,8 +53,7 @@ fn measure(method: Method, gradient: Gradient, lookback: usize) -> [f64; 3] {
     let wave = |cell: usize| ((cell / NODES) as f64 * 0.3 + (cell % NODES) as f64).sin();
     let data = support::data(&(0..1300 * NODES).map(wave).collect::<Vec<_>>(), NODES);
     let scaling = Scaling::fit(&spec, &data, &[(0, 1300)]);
-    let windows =
-        Windows { spec: &spec, scaling: &scaling, data: &data, seasonal: None, kept: None };
+    let windows = Windows { spec: &spec, scaling: &scaling, data: &data, seasonal: None };
     let origins: Vec<usize> = (1250..1250 + WINDOWS).collect();
     let (inputs, network) = (windows.inputs(&origins, 2, &placement, None).0, Network::new(&spec));
     let table = network.layout.upload(&network.layout.initial_values(0, 0), &placement);
@@ -64,7 +63,8 @@ fn measure(method: Method, gradient: Gradient, lookback: usize) -> [f64; 3] {
         PEAK.store(before, Relaxed);
         let solver = Solver::new(support::solver(method, gradient, 1e-3), &Cancel::default());
         let (table, leaves) = table.with_leaves();
-        let output = network.forecast((&table, &solver), &inputs, &[], None).unwrap();
+        let output =
+            network.forecast((&network.derive(table), &solver), &inputs, &[], None).unwrap();
         pull_back(vec![(output.clone(), output.without_autodiff())], &leaves);
         let steps = solver.outcome().unwrap().per(WINDOWS).steps;
         [started.elapsed().as_secs_f64() * 1e3, (PEAK.load(Relaxed) - before) as f64 / 1e6, steps]
@@ -85,7 +85,7 @@ fn main() {
             let [time, memory, steps] =
                 threads(1).unwrap().install(|| measure(method, gradient, lookback));
             println!(
-                "| {method:?} | {gradient:?} | {lookback} | {steps:.0} | {time:.1} | {memory:.1} |"
+                "| {method:?} | {gradient:?} | {lookback} | {steps:.0} | {time:.2} | {memory:.1} |"
             );
         }
     }

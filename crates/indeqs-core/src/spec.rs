@@ -113,7 +113,7 @@ pub struct TrainingSpec {
     pub train: Vec<Span>,
     pub validation: Vec<Span>,
     pub batch_size: usize,
-    pub shards: Option<usize>,
+    pub shards: usize,
     pub learning_rate: f64,
     pub weight_decay: f64,
     pub warmup: f64,

@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::features::{Features, Widths};
 use super::seasonal::{CONTROLS, CURVES, STAND_INS};
-use super::{Data, KeptCurves, Scale, Scaling, Seasonal, Track, calendar};
+use super::{Data, Scale, Scaling, Seasonal, Track, calendar};
 use crate::model::Request;
 use crate::ops::{Matrix, Placement};
 use crate::path::{Control, ControlBuilder, Spline, fill_linearly};
@@ -56,7 +56,6 @@ pub struct Windows<'a> {
     pub scaling: &'a Scaling,
     pub data: &'a Data,
     pub seasonal: Option<&'a Seasonal>,
-    pub kept: Option<&'a KeptCurves>,
 }
 
 impl Scale {
@@ -133,7 +132,7 @@ impl Windows<'_> {
     }
 
     /// The seasonal curves from the window's first knot to its horizon, [CURVES, knots]. A curve with
-    /// no earlier day takes the kept one, else another curve, else NaN.
+    /// no earlier day takes another curve, else NaN.
     fn curves(
         &self,
         seasonal: &Seasonal,
@@ -141,18 +140,9 @@ impl Windows<'_> {
         origin: usize,
         curves: &mut [Vec<f64>; CURVES],
     ) {
-        let (first, clock) = (origin + 1 - self.spec.lookback, &self.data.clock);
-        let kept = self.kept.filter(|kept| kept.precede(clock[origin]));
         for (curve, values) in curves.iter_mut().enumerate() {
-            let found = seasonal.curve(node, curve, first);
-            for (knot, (value, &found)) in values.iter_mut().zip(found).enumerate() {
-                *value = match kept {
-                    Some(kept) if found.is_nan() => {
-                        kept.value(node, curve, clock[first + knot]).into()
-                    }
-                    _ => found.into(),
-                };
-            }
+            let found = seasonal.curve(node, curve, origin + 1 - self.spec.lookback);
+            values.iter_mut().zip(found).for_each(|(value, &found)| *value = found.into());
         }
         for (curve, stand_in) in STAND_INS {
             let [values, others] = curves.get_disjoint_mut([curve, stand_in]).expect("two curves");

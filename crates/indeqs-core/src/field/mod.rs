@@ -93,6 +93,12 @@ impl Fields {
         Self { layers, slots, pools, projections, graph: graph.clone() }
     }
 
+    pub fn derive(&self, table: &mut Table) {
+        if let Some(pools) = &self.pools {
+            pools.derive(table, &self.layers.inner);
+        }
+    }
+
     /// The equation of one shard. Whatever does not depend on the state is computed here, once.
     pub fn equation(
         self: &Arc<Self>,
@@ -104,9 +110,6 @@ impl Fields {
         let slots = self.layers.context.iter().flatten();
         for (projection, &slot) in self.projections.iter().flatten().zip(slots) {
             table.set(slot, projection.apply(&table, context));
-        }
-        if let Some(pools) = &self.pools {
-            pools.derive(&mut table, &self.layers.inner);
         }
         Encoding { fields: self.clone(), table, control: control.clone() }
     }

@@ -42,7 +42,7 @@ impl Layout {
         slot
     }
 
-    /// A slot for a matrix that is computed once per shard, before a solve reads it.
+    /// A slot for a matrix that is computed once, before a solve reads it.
     pub fn derived(&mut self) -> Slot {
         self.slots += 1;
         Slot(self.slots - 1)

@@ -36,8 +36,8 @@ struct Exchange {
     upstream: bool,
     /// Pairs of near nodes, and their weights.
     neighbours: Option<(Neighbours, Slot)>,
-    /// The embeddings of a learned graph's receivers and senders.
-    learned: Option<[Slot; 2]>,
+    /// The embeddings of a learned graph's receivers and senders, and that graph.
+    learned: Option<([Slot; 2], Slot)>,
 }
 
 impl Exchange {
@@ -45,8 +45,9 @@ impl Exchange {
         let (model, message) = (&spec.model, spec.model.head.div_ceil(4));
         let upstream = model.head_mixing != HeadMixing::Graph;
         let learned = (model.head_mixing == HeadMixing::Learned).then(|| {
-            ["head.receivers", "head.senders"]
-                .map(|name| layout.parameter(name.into(), [spec.nodes, model.embedding], 1.0))
+            let embeddings = ["head.receivers", "head.senders"]
+                .map(|name| layout.parameter(name.into(), [spec.nodes, model.embedding], 1.0));
+            (embeddings, layout.derived())
         });
         let neighbours = (model.neighbours > 0).then(|| {
             let neighbours = Neighbours::new(graph, spec.nodes, model.neighbours, upstream);
@@ -75,9 +76,7 @@ impl Exchange {
         parts.extend(
             self.neighbours.as_ref().map(|(n, weights)| n.mix(table.matrix(*weights), &message)),
         );
-        parts.extend(self.learned.map(|[receivers, senders]| {
-            times_dense(&learned_graph(table.matrix(receivers), table.matrix(senders)), &message)
-        }));
+        parts.extend(self.learned.map(|(_, graph)| times_dense(table.matrix(graph), &message)));
         combine(&[(x, [1.0]), (&self.receive.apply(table, &parts), [1.0])])
     }
 }
@@ -100,6 +99,12 @@ impl Head {
             })
         };
         Self { input, exchange, blocks: (0..spec.model.head_blocks).map(block).collect() }
+    }
+
+    pub fn derive(&self, table: &mut Table) {
+        if let Some(Exchange { learned: Some(([receivers, senders], graph)), .. }) = self.exchange {
+            table.set(graph, learned_graph(table.matrix(receivers), table.matrix(senders)));
+        }
     }
 
     /// From `inputs` side by side to [rows, head].

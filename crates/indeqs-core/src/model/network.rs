@@ -40,6 +40,13 @@ impl Network {
         Self { layout, initial, context, fields, head, decoder }
     }
 
+    /// Adds the matrices that follow from the parameters alone, which [`Self::forecast`] reads.
+    pub fn derive(&self, mut table: Table) -> Table {
+        self.fields.derive(&mut table);
+        self.head.iter().for_each(|head| head.derive(&mut table));
+        table
+    }
+
     /// The outputs at each of `leads`: [leads × rows, outputs], or for `conv`, which always gives
     /// every whole lead, [rows × horizon, outputs].
     pub fn forecast(

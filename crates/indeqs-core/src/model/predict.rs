@@ -44,10 +44,9 @@ pub struct Predictions {
 impl Model {
     /// The seasonal curves that forecasts from these origins read.
     pub fn seasonal(&self, data: &Data, origins: Range<usize>) -> Option<Seasonal> {
-        self.spec
-            .model
-            .seasonal
-            .then(|| Seasonal::new(&self.spec, &self.scaling, data, origins, &[]))
+        self.spec.model.seasonal.then(|| {
+            Seasonal::new(&self.spec, &self.scaling, data, origins, (&[], self.curves.as_ref()))
+        })
     }
 }
 
@@ -67,13 +66,13 @@ impl<'a> Predictor<'a> {
         (data, seasonal): (&'a Data, Option<&'a Seasonal>),
         cancel: &'a Cancel,
     ) -> Self {
-        let (spec, scaling, kept) = (&model.spec, &model.scaling, model.curves.as_ref());
+        let (spec, scaling) = (&model.spec, &model.scaling);
         let layout = &model.network.layout;
         let tables = weights
             .chunks(layout.size())
-            .map(|own| layout.upload(own, &Placement::cpu()))
+            .map(|own| model.network.derive(layout.upload(own, &Placement::cpu())))
             .collect();
-        Self { model, windows: Windows { spec, scaling, data, seasonal, kept }, tables, cancel }
+        Self { model, windows: Windows { spec, scaling, data, seasonal }, tables, cancel }
     }
 
     /// Every node at each of `leads`, which increase: the requests run by node, then by lead.

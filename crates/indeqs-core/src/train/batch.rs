@@ -14,9 +14,6 @@ use crate::random::{Purpose, Random, stream};
 use crate::solve::{Statistics, Tableau};
 use crate::spec::{DecoderKind, Gradient, SolverSpec, Spec, TrainingSpec};
 
-/// A smaller shard spends more time on its operations' overhead than on their work.
-const LEAST_ROWS: usize = 120;
-
 /// Sums over some windows' targets.
 pub struct Sums {
     pub loss: f64,
@@ -49,8 +46,6 @@ pub struct Batches<'a> {
     pub cancel: &'a Cancel,
     /// The mean slope of the nodes' scales.
     typical: f64,
-    /// The least number of shards in a batch.
-    shards: usize,
 }
 
 /// About how many megabytes a shard's recorded steps hold.
@@ -74,20 +69,17 @@ impl<'a> Batches<'a> {
         cancel: &'a Cancel,
     ) -> Self {
         let Model { spec, scaling, .. } = model;
-        // Weights depend on the shards, so only a run that follows the clock lets them follow the threads.
-        let rows = spec.nodes * training.batch_size;
-        let useful = rayon::current_num_threads().min(rows / LEAST_ROWS);
-        let shards = training.shards.unwrap_or(training.max_seconds.map_or(2, |_| useful.max(2)));
         let mut solver = spec.solver;
         if solver.gradient == Gradient::Auto {
-            let fits = recorded_megabytes(spec, shard_size(spec, training.batch_size, shards))
-                <= solver.memory;
+            let fits =
+                recorded_megabytes(spec, shard_size(spec, training.batch_size, training.shards))
+                    <= solver.memory;
             solver.gradient = if fits { Gradient::Direct } else { Gradient::Checkpoint };
         }
         let typical = scaling.readings.tracks.iter().map(|scale| scale.slope(0.0)).sum::<f64>()
             / spec.nodes as f64;
-        let windows = Windows { spec, scaling, data, seasonal, kept: None };
-        Self { model, training, solver, windows, cancel, typical, shards }
+        let windows = Windows { spec, scaling, data, seasonal };
+        Self { model, training, solver, windows, cancel, typical }
     }
 
     /// Every origin has a target. `by_lead` weighs the steps of the horizon. Shards are added in a
@@ -103,6 +95,7 @@ impl<'a> Batches<'a> {
             let mut random =
                 stream(self.training.seed, Purpose::Shard { update, shard: shard as u64 });
             let (table, leaves) = table.with_leaves();
+            let table = self.model.network.derive(table);
             self.shard((&table, &leaves), origins, by_lead, &mut random).inspect_err(|_| {
                 // Burn frees an abandoned graph only in a backward pass that reaches it.
                 pull_back(
@@ -115,7 +108,7 @@ impl<'a> Batches<'a> {
             })
         };
         let shards = origins
-            .par_chunks(shard_size(&self.model.spec, origins.len(), self.shards))
+            .par_chunks(shard_size(&self.model.spec, origins.len(), self.training.shards))
             .enumerate();
         let sums: Vec<Sums> = shards.with_max_len(1).map(shard).collect::<Result<_>>()?;
         Ok(sums.into_iter().reduce(Sums::add).expect("a window in the batch"))

@@ -54,10 +54,11 @@ pub fn train(
     let scaling = Scaling::fit(&spec, data, &training.train);
     let end =
         training.train.iter().chain(&training.validation).map(|span| span.1).max().unwrap_or(0);
-    let seasonal =
-        spec.model.seasonal.then(|| Seasonal::new(&spec, &scaling, data, 0..end, &training.train));
-    let windows =
-        Windows { spec: &spec, scaling: &scaling, data, seasonal: seasonal.as_ref(), kept: None };
+    let seasonal = spec
+        .model
+        .seasonal
+        .then(|| Seasonal::new(&spec, &scaling, data, 0..end, (&training.train, None)));
+    let windows = Windows { spec: &spec, scaling: &scaling, data, seasonal: seasonal.as_ref() };
     let network = Network::new(&spec);
     let mut model = Model {
         ridge: Ridge::fit(&windows, [&origins[0], &origins[1]], cancel)?,

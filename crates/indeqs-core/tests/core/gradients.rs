@@ -36,7 +36,7 @@ impl Problem {
         readings[4] = f64::NAN;
         let data = data(&readings, spec.nodes);
         let scaling = Scaling::fit(spec, &data, &[(0, 8)]);
-        let windows = Windows { spec, scaling: &scaling, data: &data, seasonal: None, kept: None };
+        let windows = Windows { spec, scaling: &scaling, data: &data, seasonal: None };
         let (inputs, _) = windows.inputs(&[2, 5], spec.horizon, &Placement::exact(), None);
         let network = Network::new(spec);
         let values: Vec<f64> =
@@ -44,9 +44,10 @@ impl Problem {
         Self { direction: uniform(&mut random, values.len()), network, inputs, values }
     }
 
-    fn forecast(&self, table: &Table, settings: SolverSpec) -> Matrix {
+    fn forecast(&self, table: Table, settings: SolverSpec) -> Matrix {
         let solver = Solver::new(settings, &Cancel::default());
-        self.network.forecast((table, &solver), &self.inputs, &[0.4, 1.0, 1.7], None).unwrap()
+        let table = self.network.derive(table);
+        self.network.forecast((&table, &solver), &self.inputs, &[0.4, 1.0, 1.7], None).unwrap()
     }
 
     /// The loss's slope along each parameter's direction, by central differences.
@@ -55,7 +56,7 @@ impl Problem {
         let loss = |parameter: &Parameter, step: f64| {
             let mut moved = self.values.clone();
             parameter.cells.clone().for_each(|cell| moved[cell] += step * self.direction[cell]);
-            let output = self.forecast(&layout.upload(&moved, &Placement::exact()), settings);
+            let output = self.forecast(layout.upload(&moved, &Placement::exact()), settings);
             dot(&mix(&output), &read(output))
         };
         layout.parameters.iter().map(|p| (loss(p, step) - loss(p, -step)) / (2.0 * step)).collect()
@@ -65,7 +66,7 @@ impl Problem {
     fn slopes(&self, settings: SolverSpec) -> Vec<f64> {
         let (layout, placement) = (&self.network.layout, Placement::exact());
         let (table, leaves) = layout.upload(&self.values, &placement).with_leaves();
-        let output = self.forecast(&table, settings);
+        let output = self.forecast(table, settings);
         let seed = placement.matrix(&mix(&output), 1);
         let found = pull_back(vec![(output, seed)], &leaves).into_iter().zip(&layout.parameters);
         found.map(|(found, p)| dot(&read(found), &self.direction[p.cells.clone()])).collect()

@@ -53,7 +53,7 @@ pub fn training(settings: Value) -> TrainingSpec {
     let mut training = json!({
         "validation": [], "batchSize": 8, "learningRate": 0.01, "weightDecay": 0.0, "warmup": 0.1,
         "clip": 1.0, "loss": "mae", "dropout": 0.0, "averaging": 0.0, "blanking": 0.0,
-        "patience": 0, "members": 1, "balance": false, "seed": 5,
+        "patience": 0, "members": 1, "balance": false, "shards": 2, "seed": 5,
     });
     overlay(&mut training, settings);
     serde_json::from_value(training).unwrap()

@@ -82,7 +82,7 @@ fn errors(vector: &Value, solver: SolverSpec, placement: &Placement) -> [f64; 2]
         parameters.iter().flat_map(|p| reordered(&vector["parameters"], p, &spec)).collect();
     let (table, leaves) = network.layout.upload(&values, placement).with_leaves();
     let solver = Solver::new(solver, &Cancel::default());
-    let output = network.forecast((&table, &solver), &inputs, &[], None).unwrap();
+    let output = network.forecast((&network.derive(table), &solver), &inputs, &[], None).unwrap();
 
     let by_row = |key: &str| -> Vec<f64> {
         let (windows, horizon) = (inputs.windows, spec.horizon);

@@ -1,11 +1,15 @@
 //! Seasonal curves: what each node read at the same time of day on earlier days.
 
+mod kept;
+mod sources;
+
 use std::ops::Range;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::calendar::{DAY, weekday};
+pub use self::kept::{KeptCurves, Week};
+use self::sources::{Days, Sources};
+use super::calendar::DAY;
 use super::{Data, Scaling};
 use crate::spec::{Span, Spec};
 
@@ -50,13 +54,14 @@ pub struct Seasonal {
 
 impl Seasonal {
     /// Early in training there are few earlier days, and a network that learns from such rough curves
-    /// trusts them too little. So within the `training` spans, later days make up the number.
+    /// trusts them too little. So within the `training` spans, later days make up the number. After
+    /// training, the `kept` curves do.
     pub fn new(
         spec: &Spec,
         scaling: &Scaling,
         data: &Data,
         origins: Range<usize>,
-        training: &[Span],
+        (training, kept): (&[Span], Option<&KeptCurves>),
     ) -> Self {
         let mut gaps: Vec<f64> =
             data.clock.windows(2).take(5).map(|pair| pair[1] - pair[0]).collect();
@@ -66,6 +71,7 @@ impl Seasonal {
             ..origins.end + spec.horizon;
         let sources =
             Sources::new(spec, &data.clock, day, knots.clone(), (origins.start, training));
+        let slots = kept.map_or(vec![], |kept| kept.slots(&data.clock[knots.clone()]));
 
         let of_node = |node: usize| {
             let (track, scale) = (data.readings.track(node), scaling.readings.of(node));
@@ -92,18 +98,26 @@ impl Seasonal {
             }
             let mut values: Vec<f32> = Vec::with_capacity((CURVES + 1) * knots.len());
             for (curve, days) in sources.days.chunks(knots.len()).enumerate() {
-                let latest = |days: &Vec<u32>| {
+                let latest = |days: &[u32]| {
                     let values = days.iter().map(|&day| sharp[day as usize]);
                     values
                         .rev()
                         .fold(f32::NAN, |older, value| if value.is_nan() { older } else { value })
                 };
-                let middle =
-                    |days: &Vec<u32>| middle(days.iter().map(|&day| smoothed[day as usize]));
-                values.extend(
-                    days.iter()
-                        .map(|days| if curve == SHARP { latest(days) } else { middle(days) }),
-                );
+                let middle = |days: &[u32]| middle(days.iter().map(|&day| smoothed[day as usize]));
+                let value = |(knot, Days { places, share }): (usize, &Days)| {
+                    let (own, share) = match curve {
+                        SHARP => (latest(places), 1.0),
+                        _ => (middle(places), *share),
+                    };
+                    match (kept, slots.get(knot)) {
+                        (Some(kept), Some(&Some(slot))) if share < 1.0 || own.is_nan() => {
+                            blend(own, kept.value(node, curve, slot), share)
+                        }
+                        _ => own,
+                    }
+                };
+                values.extend(days.iter().enumerate().map(value));
             }
             for (index, reading) in
                 gridded(knots.start as isize..knots.end as isize).into_iter().enumerate()
@@ -132,22 +146,12 @@ impl Seasonal {
             f64::from(sum(&all[from..to.max(from)])) / count as f64
         })
     }
+}
 
-    /// The curves of the week up to the knot `last`.
-    pub fn keep(&self, clock: &[f64], last: usize) -> KeptCurves {
-        let week = Week { steps_per_day: self.steps_per_day as u32, until: clock[last] };
-        let slots = week.slots();
-        let mut values = vec![f32::NAN; self.nodes.len() * CURVES * slots];
-        let first = (last + 1).saturating_sub(slots).max(self.knots.start);
-        for (index, kept) in values.chunks_exact_mut(slots).enumerate() {
-            let curve = self.curve(index / CURVES, index % CURVES, first);
-            clock[first..=last]
-                .iter()
-                .zip(curve)
-                .for_each(|(&time, &value)| kept[week.slot(time)] = value);
-        }
-        KeptCurves { week, values }
-    }
+/// `share` of `own` and the rest of `kept`, or the one that is not NaN.
+fn blend(own: f32, kept: f32, share: f32) -> f32 {
+    let both = kept + share * (own - kept);
+    if both.is_nan() { own.max(kept) } else { both }
 }
 
 /// In eight lanes, which the compiler can add at once.
@@ -179,116 +183,4 @@ fn middle(values: impl Iterator<Item = f32>) -> f32 {
     }
     let trimmed = (sum - f64::from(least) - f64::from(greatest)) / (count - 2.0);
     (if count < 3.0 { sum / count } else { trimmed }) as f32
-}
-
-/// Which earlier knots the curves read. It is the same for every node.
-struct Sources {
-    /// Those knots, as runs.
-    runs: Vec<Range<usize>>,
-    /// Per curve and knot, the places of its days among all the runs' knots.
-    days: Vec<Vec<u32>>,
-}
-
-impl Sources {
-    /// Before the window of `origin`, only the first curve is read, for the departures.
-    fn new(
-        spec: &Spec,
-        clock: &[f64],
-        day: usize,
-        knots: Range<usize>,
-        (origin, training): (usize, &[Span]),
-    ) -> Self {
-        let nearest = nearest_day(spec, day);
-        let trains = |knots: Range<usize>| {
-            training.iter().any(|&(from, to)| from <= knots.start && knots.end < to)
-        };
-        let days_of = |knot: usize, (count, same_weekday): (usize, bool)| -> Vec<u32> {
-            let today = weekday(clock[knot]);
-            let alike = |offset: &isize| match same_weekday {
-                true => offset % 7 == 0,
-                false => (today as isize + offset).rem_euclid(7) as usize / 5 == today / 5,
-            };
-            let same_time = |offset: isize| {
-                let guess = knot.checked_add_signed(offset * day as isize)?;
-                // After a clock change, the same time of day lies an hour to one side.
-                let slip = (clock[knot] - clock.get(guess)?) / DAY + offset as f64;
-                let found = guess.checked_add_signed((slip * day as f64).round() as isize)?;
-                let usable = match offset {
-                    ..0 => found + RADIUS + spec.horizon <= knot,
-                    _ => {
-                        knot + spec.lookback + spec.horizon + RADIUS <= found
-                            && trains(found - RADIUS..found + RADIUS)
-                    }
-                };
-                usable.then_some(found as u32)
-            };
-            let days = nearest as isize..(nearest + DAYS) as isize;
-            let later = days.clone().filter(|_| trains(knot..knot));
-            days.map(|back| -back)
-                .chain(later)
-                .filter(alike)
-                .filter_map(same_time)
-                .take(count)
-                .collect()
-        };
-        let mut days: Vec<Vec<u32>> = vec![];
-        for (curve, recipe) in RECIPES.into_iter().enumerate() {
-            let read = |knot: usize| curve == 0 || knot + spec.lookback > origin;
-            days.extend(
-                knots.clone().map(|knot| if read(knot) { days_of(knot, recipe) } else { vec![] }),
-            );
-        }
-
-        let mut read: Vec<u32> = days.concat();
-        read.sort_unstable();
-        read.dedup();
-        days.iter_mut()
-            .flatten()
-            .for_each(|knot| *knot = read.partition_point(|&other| other < *knot) as u32);
-        let runs = read
-            .chunk_by(|a, b| a + 1 == *b)
-            .map(|run| run[0] as usize..run[0] as usize + run.len());
-        Self { runs: runs.collect(), days }
-    }
-}
-
-#[derive(Clone, Copy, Deserialize, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Week {
-    steps_per_day: u32,
-    /// The wall clock at the last knot that the model learned from.
-    until: f64,
-}
-
-impl Week {
-    fn slots(&self) -> usize {
-        7 * self.steps_per_day as usize
-    }
-
-    fn slot(&self, clock: f64) -> usize {
-        ((clock - self.until) / DAY * f64::from(self.steps_per_day))
-            .round()
-            .rem_euclid(self.slots() as f64) as usize
-    }
-
-    pub fn shape(&self, nodes: usize) -> [usize; 2] {
-        [nodes * CURVES, self.slots()]
-    }
-}
-
-/// The curves of the last week of training, for later forecasts that come with little history.
-pub struct KeptCurves {
-    pub week: Week,
-    pub values: Vec<f32>,
-}
-
-impl KeptCurves {
-    /// Whether a forecast from this wall-clock time may read them.
-    pub fn precede(&self, clock: f64) -> bool {
-        self.week.until <= clock
-    }
-
-    pub fn value(&self, node: usize, curve: usize, clock: f64) -> f32 {
-        self.values[(node * CURVES + curve) * self.week.slots() + self.week.slot(clock)]
-    }
 }
