@@ -45,7 +45,7 @@ export function pairs(text: string, earlier: Pairs = []): Pairs {
 }
 
 /** Collects a repeated flag. */
-function repeated(text: string, earlier: string[] = []): string[] {
+export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 

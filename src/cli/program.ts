@@ -1,7 +1,7 @@
 /** The commands and their flags. Each command's code is loaded only when it runs. */
 import { Command } from "commander";
 import { version } from "../version.js";
-import { addDataFlags, addRunFlags, number, pairs } from "./flags.js";
+import { addDataFlags, addRunFlags, number, pairs, repeated } from "./flags.js";
 import { printable } from "./terminal.js";
 
 /** The `indeqs` command. */
@@ -76,7 +76,11 @@ addDataFlags(
       "--origin <time>",
       "forecast from here (default: the latest step at which most nodes report)",
     )
-    .option("--at <list>", "leads such as 7min,90min (default: every step of the horizon)")
+    .option(
+      "--at <list>",
+      "leads such as 7min,90min (default: every step of the horizon)",
+      repeated,
+    )
     .option(
       "--max-age <duration>",
       "mark nodes whose last reading is this long before now, or --origin, as stale",

@@ -1,6 +1,7 @@
 export { alignDataset } from "./align/align.js";
+export { checkCoverage, checkFutureCovariates } from "./align/coverage.js";
 export { describeDataset } from "./align/describe.js";
-export { checkFutureCovariates, defaultOrigin, lastReadings } from "./align/origin.js";
+export { defaultOrigin, lastReadings } from "./align/origin.js";
 export { LIMITS } from "./limits.js";
 export { loadDataset } from "./load.js";
 export type {

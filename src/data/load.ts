@@ -1,5 +1,6 @@
 import { IndeqsError, type Warning } from "../errors.js";
 import { checkLimit } from "./limits.js";
+import { allMarkers } from "./missing.js";
 import { sortIds } from "./nodes.js";
 import {
   checkOptions,
@@ -73,6 +74,8 @@ export async function loadDataset(options: DatasetOptions, schema?: DataSchema):
   const stated = given(rest);
   // Only alignment can tell whether the remembered start belongs to this data.
   const reading = given({ ...schema?.options, start: undefined, ...stated });
+  if (schema && stated.missing !== undefined)
+    reading.missing = allMarkers(schema.options.missing, stated.missing);
   if (reading.start instanceof Date) reading.start = spell(reading.start);
   if (reading.every !== undefined) parseDuration(reading.every);
   zoneNamed(reading.timezone);

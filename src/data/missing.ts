@@ -14,6 +14,11 @@ const SENTINELS = withSinglePrecision([
 /** A track with real values below this may also really hold a sentinel's value, once. */
 const PLAUSIBLE = -500;
 
+/** The markers that a model remembers, followed by any others that were given. */
+export function allMarkers(...lists: ReadingOptions["missing"][]): (number | string)[] {
+  return [...new Set(lists.flatMap((list) => list ?? []))];
+}
+
 /** Blanks declared missing values and undeclared sentinels in the tracks of one variable. */
 export class MissingValues {
   private readonly declared: number[];

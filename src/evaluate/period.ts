@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { AlignedData, Dataset } from "../data/index.js";
+import { type AlignedData, checkCoverage, type Dataset } from "../data/index.js";
 import { IndeqsError, type Warning } from "../errors.js";
 import type { Runner } from "../model/runner.js";
 import { parseOptions, type RunOptions, runShape, signalSchema, timeSchema } from "../options.js";
@@ -57,7 +57,7 @@ export async function choosePeriod(
   if (found < needed) {
     const where =
       from === undefined && learned >= 0
-        ? `after ${learnedUntil}, the end of what the model learned from. Give newer data, or choose a period with \`from\``
+        ? `after ${learnedUntil}, the end of what the model learned from. ${to === undefined ? "Give newer data" : "Set a later `to`"}, or choose a period with \`from\``
         : "in the period";
     throw new IndeqsError(
       "NOTHING_TO_SCORE",
@@ -65,7 +65,9 @@ export async function choosePeriod(
       { needed, found, learnedUntil },
     );
   }
-  const warnings = [...data.warnings];
+  const origins: Period["origins"] = [first + lookback - 1, last - horizon + 1];
+  const gaps = await checkCoverage(data, [origins], { lookback, horizon });
+  const warnings = [...data.warnings, ...gaps];
   if (first <= learned) {
     warnings.push({
       code: "SCORES_IN_SAMPLE",
@@ -76,7 +78,7 @@ export async function choosePeriod(
   return {
     data,
     knots: [first, last],
-    origins: [first + lookback - 1, last - horizon + 1],
+    origins,
     threads,
     warnings,
   };

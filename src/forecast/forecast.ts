@@ -1,5 +1,10 @@
 import { z } from "zod";
-import { checkFutureCovariates, type Dataset, type Timeline } from "../data/index.js";
+import {
+  checkCoverage,
+  checkFutureCovariates,
+  type Dataset,
+  type Timeline,
+} from "../data/index.js";
 import type { Warning } from "../errors.js";
 import type { Runner } from "../model/runner.js";
 import type { SolverStatistics } from "../native/types.js";
@@ -7,7 +12,7 @@ import { parseOptions, type RunOptions, runShape, timeSchema } from "../options.
 import { chooseLeads } from "./leads.js";
 import { checkHistory, chooseOrigin } from "./origin.js";
 import { cachedFormat, type Prediction, predictionReader } from "./rows.js";
-import { assessNodes, type NodeStatus } from "./status.js";
+import { assessNodes, FRESH_STEPS, type NodeStatus } from "./status.js";
 
 /** What to forecast. */
 export interface ForecastOptions extends RunOptions {
@@ -54,7 +59,7 @@ const optionsSchema = z.strictObject({
 
 /** The position from which a reading is fresh. */
 function freshFrom(timeline: Timeline, origin: number, options: ForecastOptions): number {
-  if (options.maxAge === undefined) return origin - 2;
+  if (options.maxAge === undefined) return origin - FRESH_STEPS;
   const live = options.origin === undefined && timeline.grid.kind !== "number";
   const present = live ? timeline.position(Date.now()) : origin;
   return present - timeline.duration(options.maxAge, origin);
@@ -90,6 +95,7 @@ export async function forecast(
     });
   }
   checkFutureCovariates(data, origin, leads);
+  const gaps = await checkCoverage(data, [[origin, origin + 1]], { lookback, horizon: 0 });
 
   const { timeline, schema } = data;
   const nodes = await assessNodes(data, description, origin, freshFrom(timeline, origin, options));
@@ -117,6 +123,6 @@ export async function forecast(
     times,
     rows,
     solver: JSON.parse(result.solver) as SolverStatistics,
-    warnings: [...data.warnings, ...historyWarnings, ...leadWarnings, ...nodes.warnings],
+    warnings: [...data.warnings, ...historyWarnings, ...leadWarnings, ...gaps, ...nodes.warnings],
   };
 }

@@ -1,14 +1,21 @@
+import { knownAt, lastPosition } from "../data/align/coverage.js";
 import { type AlignedData, type LastReading, lastReadings } from "../data/index.js";
+import { quote } from "../data/place.js";
+import { countUpTo, trackOf } from "../data/tracks.js";
 import type { Warning } from "../errors.js";
 import { summarizeNodes } from "../model/readings.js";
 import { warnAboutNodes } from "../model/warnings.js";
-import type { NativeDescription } from "../native/types.js";
+import type { NativeDescription, NativeSeries } from "../native/types.js";
 
 /**
  * How far a node's input can be trusted: `absent` if it has no reading up to the origin, `stale` if
- * its last is too old, and `out-of-range` if a recent one lies far outside its training range.
+ * its last reading or past covariate is too old, and `out-of-range` if a value that is read lies
+ * far outside its training range.
  */
 export type NodeStatus = "ok" | "stale" | "absent" | "out-of-range";
+
+/** By default, how many steps before the origin a value is still fresh. */
+export const FRESH_STEPS = 2;
 
 /** Whether a value is half a range outside the range, or under a tenth of a clearly positive one. */
 function isFarOutside(value: number, [least, greatest]: [number, number]): boolean {
@@ -35,6 +42,37 @@ export async function checkRanges(
   return { outside, warnings };
 }
 
+/** The same for the covariates that one window reads. */
+function checkCovariateRanges(
+  { input, schema }: AlignedData,
+  { pastRanges, futureRanges, spec }: NativeDescription,
+  origin: number,
+): { outside: Set<string>; warnings: Warning[] } {
+  const byName = new Map<string, string[]>();
+  for (const [role, ranges, after, until] of [
+    ["past", pastRanges, origin - spec.lookback, origin],
+    ["future", futureRanges, origin, origin + spec.horizon],
+  ] as const) {
+    schema[role].forEach(({ name, networkWide }, covariate) => {
+      const outside = ranges[covariate].map((range, index) => {
+        const { times, values } = knownAt(trackOf(input[role][covariate], index), origin);
+        const read = values.subarray(countUpTo(times, after), countUpTo(times, until));
+        return range !== null && read.some((value) => isFarOutside(value, range));
+      });
+      const nodes = schema.nodes.filter((_, node) => outside[networkWide ? 0 : node]);
+      byName.set(name, [...new Set([...(byName.get(name) ?? []), ...nodes])]);
+    });
+  }
+  const warnings = [...byName].flatMap(([name, nodes]) =>
+    warnAboutNodes(
+      "COVARIATE_OUT_OF_RANGE",
+      nodes,
+      `The covariate ${quote(name)} lies far outside its training range (a record, or a changed unit?), and is used as it is, for these nodes`,
+    ),
+  );
+  return { outside: new Set([...byName.values()].flat()), warnings };
+}
+
 /** Each node's last reading and status. A reading from before the position `freshFrom` is stale. */
 export async function assessNodes(
   data: AlignedData,
@@ -47,19 +85,26 @@ export async function assessNodes(
     origin + 1 - description.spec.lookback,
     origin,
   ]);
+  const covariates = checkCovariateRanges(data, description, origin);
+  const { nodes } = data.schema;
+  const emptyUntil = origin - description.spec.lookback;
+  const isLate = (series: NativeSeries, node: number): boolean =>
+    lastPosition(trackOf(series, node % series.starts.length), origin) < origin - FRESH_STEPS;
   const statuses = last.map((reading, node): NodeStatus => {
     if (reading === null) return "absent";
-    if (reading.position < freshFrom) return "stale";
-    return outside[node] ? "out-of-range" : "ok";
+    if (reading.position < freshFrom || reading.position <= emptyUntil) return "stale";
+    if (data.input.past.some((series) => isLate(series, node))) return "stale";
+    return outside[node] || covariates.outside.has(nodes[node]) ? "out-of-range" : "ok";
   });
   const having = (status: NodeStatus): string[] =>
-    data.schema.nodes.filter((_, node) => statuses[node] === status);
+    nodes.filter((_, node) => statuses[node] === status);
   const reported = new Set(
     data.warnings
       .filter(({ code }) => code === "NODE_ABSENT")
       .flatMap(({ details }) => details.nodes),
   );
   warnings.push(
+    ...covariates.warnings,
     ...warnAboutNodes(
       "NODE_ABSENT",
       having("absent").filter((node) => !reported.has(node)),
@@ -68,7 +113,7 @@ export async function assessNodes(
     ...warnAboutNodes(
       "NODE_STALE",
       having("stale"),
-      `These nodes have no reading since ${data.timeline.format(freshFrom)}`,
+      `These nodes' ${data.input.past.length > 0 ? "readings or past covariates" : "readings"} end too long ago`,
     ),
   );
   return { last, statuses, warnings };

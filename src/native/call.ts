@@ -4,7 +4,7 @@ import type { NativeCancel, NativeFailure } from "./types.js";
 
 const REMEDIES: Record<string, string> = {
   SOLVER_NOT_FINITE: "Look for extreme readings, or train with a lower training.learningRate.",
-  FORECAST_NOT_FINITE: "Look for extreme readings.",
+  FORECAST_NOT_FINITE: "Look for extreme readings or covariates.",
 };
 
 function readFailure(text: string): NativeFailure {

@@ -177,6 +177,9 @@ export interface NativeTrainingReport {
   history: { updates: number; seconds: number; loss: number; validationMae: number | null }[];
 }
 
+/** Per track, the least and the greatest value, if it had any. */
+export type Ranges = ([number, number] | null)[];
+
 /** What `NativeModel.describe` gives. */
 export interface NativeDescription {
   spec: Spec;
@@ -184,7 +187,11 @@ export interface NativeDescription {
   /** How many networks' forecasts are averaged. */
   members: number;
   /** Per node, the least and greatest training reading, or null for a node that had none. */
-  ranges: ([number, number] | null)[];
+  ranges: Ranges;
+  /** The same for the tracks of each past covariate. */
+  pastRanges: Ranges[];
+  /** And of each future covariate. */
+  futureRanges: Ranges[];
   /** How many steps, the origin included, a forecast reads when it can: at least `lookback`. */
   history: number;
 }

@@ -4,6 +4,7 @@ import type { Configuration } from "../config/schema.js";
 import {
   type AlignedData,
   alignDataset,
+  checkCoverage,
   type Dataset,
   describeDataset,
   formatStep,
@@ -64,6 +65,7 @@ export async function planTraining(
   const configuration = resolveConfiguration(settings, profile);
   const { lookback, horizon, quantiles, model, solver } = configuration;
 
+  const origins = ([from, to]: Span): Span => [from + lookback - 1, to - horizon];
   const summarize = (spans: Span[]): SplitSummary => ({
     periods: spans.map(([from, to]) => [timeline.format(from), timeline.format(to - 1)]),
     windows: countWindows(spans, configuration),
@@ -80,6 +82,7 @@ export async function planTraining(
     },
     warnings: [
       ...data.warnings,
+      ...(await checkCoverage(data, splits.train.map(origins), configuration)),
       ...warnAboutNodes(
         "NODE_UNTRAINED",
         untrained,
@@ -87,11 +90,13 @@ export async function planTraining(
       ),
     ],
   };
-  if (plan.splits.validation.windows === 0) {
+  const hasTarget = ([first, end]: Span): boolean =>
+    first < end && data.reports.subarray(first + 1, end + horizon).some(Boolean);
+  if (!splits.validation.map(origins).some(hasTarget)) {
     plan.warnings.push({
       code: "NO_VALIDATION",
       message:
-        "The validation split holds no window, so the last weights are kept and quantiles are not calibrated.",
+        "The validation split holds no window with a reading to forecast, so the last weights are kept and quantiles are not calibrated.",
       details: {},
     });
   }

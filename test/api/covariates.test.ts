@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { expectError, expectFinite } from "../support/expect.js";
 import {
+  codes,
   iso,
   network,
   NODES,
@@ -104,4 +105,43 @@ test("a covariate at a finer step is refused unless it is aggregated", async () 
     await predict(model, catchment({ covariates: { rain: rain() } })),
   );
   await expectFinite(await quickModel("default", {}, summed), summed);
+});
+
+describe("a covariate that falls short", () => {
+  const statuses = ({ rows }) => rows.filter((_, row) => row % 3 === 0).map(({ status }) => status);
+  const given = (shape) => catchment({ futureCovariates: { rain: rain(shape) } });
+  const trained = quickModel("default", {}, given({}));
+
+  test("of the lookback is refused, or makes its node stale", async () => {
+    const model = await trained;
+    await expectError(model.forecast(await given({ from: 200 })), "PAST_COVARIATE_MISSING", /rain/);
+    const value = (step, node) =>
+      node === 1 && step > 195 && step < 200 ? null : noise(step, node);
+    const forecast = await model.forecast(await given({ value }));
+    expect(statuses(forecast)).toEqual(["ok", "stale", "ok", "ok"]);
+    expect(forecast.warnings).toMatchObject([
+      { code: "COVARIATE_GAPS", details: { node: "b", time: iso(199), column: "rain" } },
+      { code: "NODE_STALE" },
+    ]);
+  });
+
+  test("of a whole period is refused, and of a part is pointed out", async () => {
+    const model = await trained;
+    await expectError(model.evaluate(await given({ to: 150 })), "FUTURE_COVARIATE_MISSING");
+    await expectError(quickModel("default", {}, given({ from: 150 })), "FUTURE_COVARIATE_MISSING");
+    expect(codes(await model.evaluate(await given({ to: 185 })))).toContain("COVARIATE_GAPS");
+    expect(codes((await quickModel("default", {}, given({ from: 50 }))).report)).toContain(
+      "COVARIATE_GAPS",
+    );
+    expect([...codes(model.report), ...codes(await model.evaluate(await given({})))]).toEqual([]);
+  });
+
+  test("is told apart from one that is far out of range, which cannot blow up", async () => {
+    const model = await quickModel("default", { model: { scaling: "asinh" } }, given({}));
+    const value = (step, node) => noise(step, node) * (node === 3 && step >= 200 ? 10_000 : 1);
+    const forecast = await model.forecast(await given({ value }));
+    expect(statuses(forecast)).toEqual(["ok", "ok", "ok", "out-of-range"]);
+    expect(codes(forecast)).toEqual(["COVARIATE_OUT_OF_RANGE"]);
+    expect(Math.max(...forecast.rows.map((row) => row.forecast))).toBeLessThan(1e6);
+  });
 });

@@ -184,3 +184,19 @@ test("seasonal controls read earlier days by the wall clock, across a clock chan
   const mondayNoon = (day, utcHour) => predict(model, weeksUntil(Date.UTC(2022, 9, day, utcHour)));
   expectClose(await mondayNoon(31, 11), await mondayNoon(24, 10), 5);
 });
+
+test("after a long outage, a node starts from its own level and is never ok", async () => {
+  const value = (step, node) => (node === 3 && step > 190 ? null : flow(step, 0) + 300 * node);
+  const data = await network({ value });
+  const model = await quickModel("default", { model: { scaling: "global" } }, data);
+  const last = (await model.forecast(data, { origin: iso(199), maxAge: "1d" })).rows.at(-1);
+  expect(last.status).toBe("stale");
+  expect(Math.abs(last.forecast - 920)).toBeLessThan(100);
+});
+
+test("a validation split with no reading is pointed out", async () => {
+  const value = (step, node) => (step >= 120 && step < 160 ? null : flow(step, node));
+  expect(codes((await quickModel("default", {}, network({ value }))).report)).toEqual([
+    "NO_VALIDATION",
+  ]);
+});

@@ -39,6 +39,16 @@ describe("new data for a model", () => {
     }
   });
 
+  test("further missing values add to the model's", async () => {
+    const readings = file("time,A\n0,1\n1,0\n2,-1\n3,3\n");
+    const { schema } = await prepare({ readings, missing: 0 });
+    for (const known of [schema, undefined]) {
+      const dataset = await loadDataset({ readings, missing: -1 }, known);
+      const { input } = await alignDataset(dataset, schema, { horizon: 2 });
+      expect(input.readings.values.filter(Number.isFinite)).toEqual(Float64Array.of(1, 3));
+    }
+  });
+
   test("a remembered column or filter may be absent", async () => {
     const { schema } = await prepare({
       readings: file("time,kind,A,B\n0,x,1,2\n1,x,1,2\n"),
@@ -140,9 +150,13 @@ describe("covariates", () => {
       covariates: { rain },
       aggregate: { rain: how },
     });
-    const [track] = tracks(input.past[0]);
-    expect(track[0]).toEqual([1, expected]);
-    expect(track.length).toBe(how === "sum" ? 1 : 2);
+    expect(tracks(input.past[0])).toEqual([[[1, expected]]]);
+  });
+
+  test("a day that has barely begun is left out", async () => {
+    const readings = regular(START, 60, range(50));
+    const data = await prepare({ readings, every: "1d", aggregate: { readings: "mean" } });
+    expect(data.timeline.format(defaultOrigin(data))).toBe("2024-01-02");
   });
 
   test("a date takes the hours of its own day, however many", async () => {
@@ -166,8 +180,33 @@ describe("covariates", () => {
       readings: regular(START, 60, range(100)),
       covariates: { rain: daily },
     });
-    expect(tracks(input.past[0])[0][0]).toEqual([24, 0]);
+    expect(tracks(input.past[0])[0].slice(0, 25)).toEqual(
+      range(25).map((hour) => [24 + hour, Number(hour === 24)]),
+    );
   });
+
+  test.each([
+    ["2024-01", "2024-02", "2024-03", "2024-04", "2024-05"],
+    ["2024-01-31", "2024-02-29", "2024-03-31", "2024-04-30", "2024-05-31"],
+  ])(
+    "a month such as %s holds over itself if future, and from its end if past",
+    async (...months) => {
+      const { input, timeline } = await prepare({
+        readings: file(
+          `date,A\n${range(9)
+            .map((day) => `2024-02-0${day + 1},1\n`)
+            .join("")}2024-04-15,1`,
+        ),
+        futureCovariates: { index: months.map((time, value) => ({ time, value })) },
+      });
+      const on = (series, ...days) =>
+        days.map((day) => new Map(tracks(series)[0]).get(timeline.parse(`2024-${day}`)));
+      expect(on(input.future[0], "02-01", "02-29", "03-01", "03-31")).toEqual([1, 1, 2, 2]);
+      expect(on(input.past[0], "02-01", "02-28", "02-29", "03-30", "03-31")).toEqual([
+        0, 0, 1, 1, 2,
+      ]);
+    },
+  );
 });
 
 describe("forecasting", () => {

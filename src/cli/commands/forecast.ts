@@ -7,7 +7,7 @@ import { printable, warn } from "../terminal.js";
 
 interface Flags extends DataFlags {
   origin?: string;
-  at?: string;
+  at?: string[];
   maxAge?: string;
   out?: string;
 }
@@ -20,7 +20,7 @@ export async function run(file: string, readings: string[], flags: Flags): Promi
   const dataset = await loadFromFlags(readings, flags, model.schema);
   const { rows, warnings } = await model.forecast(dataset, {
     origin,
-    at: at?.split(","),
+    at: at?.flatMap((list) => list.split(",")),
     maxAge,
     device,
     threads,

@@ -2,7 +2,7 @@ import type { Aggregation } from "../options.js";
 import { stepLength } from "../time/duration.js";
 import { Timeline } from "../time/timeline.js";
 import { zoneNamed } from "../time/zone.js";
-import { eachTrack, NumberList, type Track } from "../tracks.js";
+import { eachTrack, NumberList, spanOf, type Track } from "../tracks.js";
 import type { Grid, Series, Step } from "../types.js";
 
 const COMBINE: Record<Aggregation, (total: number, value: number) => number> = {
@@ -16,7 +16,8 @@ const COMBINE: Record<Aggregation, (total: number, value: number) => number> = {
 /**
  * Combines readings at the step `fine` into one value per knot. A knot takes the readings after the
  * knot before it, up to its own time. A knot that is a date stands for that whole day, as a daily
- * reading does. A sum with a reading missing is missing, since it would be too small.
+ * reading does. A sum with a reading missing is missing, since it would be too small. A last
+ * step that the series has not finished is left out.
  */
 export async function aggregate(
   series: Series,
@@ -33,6 +34,7 @@ export async function aggregate(
   const slack = fine.unit === "day" || fine.unit === "month" ? 0.2 : 1e-6;
   const expected = (knot: number): number =>
     Math.floor((end(knot) - end(knot - 1)) / stepLength(fine) + slack);
+  const reached = (spanOf(series)?.[1] ?? 0) + (dated ? 1.5 : 0.5) * stepLength(fine);
   const combine = COMBINE[how];
   const [times, values, issued] = [new NumberList(), new NumberList(), new NumberList()];
   const offsets = new Uint32Array(series.nodes.length + 1);
@@ -40,7 +42,7 @@ export async function aggregate(
   const aggregateTrack = (track: Track, node: number): void => {
     let [knot, issue, total, count] = [NaN, 0, 0, 0];
     const flush = (): void => {
-      if (count === 0 || (how === "sum" && count < expected(knot))) return;
+      if (count === 0 || end(knot) > reached || (how === "sum" && count < expected(knot))) return;
       times.push(timeline.time(knot));
       values.push(how === "mean" ? total / count : total);
       if (track.issued) issued.push(issue);

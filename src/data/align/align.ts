@@ -5,8 +5,8 @@ import { indexIds } from "../nodes.js";
 import type { Aggregation } from "../options.js";
 import { inBlocks } from "../pace.js";
 import { listNames, quote } from "../place.js";
+import { stepLength } from "../time/duration.js";
 import { Timeline } from "../time/timeline.js";
-import { zoneNamed } from "../time/zone.js";
 import { findReading, pickTracks, spanOf, trackOf } from "../tracks.js";
 import type {
   AlignedData,
@@ -18,13 +18,16 @@ import type {
 } from "../types.js";
 import { aggregate } from "./aggregate.js";
 import { isNetworkWide, noReadings, pastCovariates } from "./describe.js";
+import { hold, periodEnds } from "./hold.js";
 import { countReports } from "./origin.js";
 import { applyRemembered } from "./remembered.js";
-import { checkKind, compareStep, describeMismatch, stepError } from "./steps.js";
+import { checkKind, COARSER, compareStep, describeMismatch, stepError } from "./steps.js";
 
 /** What every variable is aligned with. */
 interface Target {
   schema: DataSchema;
+  /** How many steps past the last knot forecasts reach. */
+  horizon: number;
   aggregations: Map<string, Aggregation>;
   warnings: Warning[];
 }
@@ -123,6 +126,7 @@ async function prepareReadings(readings: Series, target: Target): Promise<Native
 async function alignCovariate(
   covariate: CovariateSchema,
   given: Series,
+  role: "past" | "future",
   timeline: Timeline,
   target: Target,
 ): Promise<NativeSeries> {
@@ -143,10 +147,14 @@ async function alignCovariate(
   }
   const tracks = networkWide ? pickTracks(series, [0]) : orderTracks(series, variable, target);
   const position = (time: number): number => timeline.position(time);
-  if (grid.kind !== "date" || timeline.grid.kind === "date") return toPositions(tracks, position);
+  const end = periodEnds(grid, timeline);
+  if (stepLength(grid.step) > COARSER * stepLength(timeline.grid.step)) {
+    const held = await hold(tracks, role, end, timeline.steps + target.horizon);
+    return toPositions(held, (knot) => knot, position);
+  }
   // A day's value is known only when that day has ended.
-  const zone = zoneNamed(grid.zone);
-  return toPositions(tracks, (time) => position(zone.startOfDay(time, 1)), position);
+  const shifted = grid.kind === "date" && timeline.grid.kind !== "date";
+  return toPositions(tracks, shifted ? end : position, position);
 }
 
 async function alignCovariates(
@@ -167,7 +175,7 @@ async function alignCovariates(
       const message = `The model needs the ${role} covariate ${quote(covariate.name)}, which was not given.${advice}`;
       throw new IndeqsError("COVARIATE_REQUIRED", message, { covariate: covariate.name, role });
     }
-    aligned.push(await alignCovariate(covariate, series, timeline, target));
+    aligned.push(await alignCovariate(covariate, series, role, timeline, target));
   }
   return aligned;
 }
@@ -196,7 +204,7 @@ export async function alignDataset(
   const aggregations = new Map(
     Object.entries({ ...schema.options.aggregate, ...data.options.aggregate }),
   );
-  const target: Target = { schema, aggregations, warnings: [] };
+  const target: Target = { schema, horizon: options.horizon, aggregations, warnings: [] };
   const tracks = await prepareReadings(data.readings, target);
   const span = spanOf(tracks);
   if (!span) throw noReadings("readings");

@@ -1,5 +1,5 @@
 import { IndeqsError } from "../../errors.js";
-import { MissingValues } from "../missing.js";
+import { allMarkers, MissingValues } from "../missing.js";
 import { inBlocks } from "../pace.js";
 import { mapSeries, stampRows } from "../stamp.js";
 import { type Zone, zoneNamed } from "../time/zone.js";
@@ -50,6 +50,7 @@ export function applyRemembered(dataset: Dataset, schema: DataSchema): Promise<D
     throw new IndeqsError("START_REQUIRED", message);
   }
   const [own, wanted] = [zoneNamed(options.timezone), zoneNamed(schema.grid.zone)];
+  const blanked = allMarkers(options.missing);
   return mapSeries(dataset, async (original) => {
     let series = original;
     const isDays = series.kind === "date" && schema.grid.step.unit !== "millisecond";
@@ -67,7 +68,7 @@ export function applyRemembered(dataset: Dataset, schema: DataSchema): Promise<D
         : await moveZone(series, own, wanted);
     }
     if (unstamped && sameArray && readings.fingerprint) series = stampRows(series, remembered);
-    if (options.missing !== undefined || remembered.missing === undefined) return series;
+    if (allMarkers(remembered.missing).every((marker) => blanked.includes(marker))) return series;
     return blankCopy(series, new MissingValues("", remembered.missing, original === readings));
   });
 }

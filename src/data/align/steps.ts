@@ -8,6 +8,9 @@ import type { Grid, Series, Step } from "../types.js";
 /** With fewer readings than this in every track, a long spacing may be nothing but gaps. */
 const TELLING_READINGS = 5;
 
+/** A step this many times as long as another is coarser. Months differ by less. */
+export const COARSER = 1.15;
+
 /** A series' own step, and how it relates to a grid's. */
 export interface StepComparison {
   /** The series' step. */
@@ -37,7 +40,7 @@ export function compareStep(series: Series, grid: Grid): StepComparison {
   if (ratio < 0.85) return { step, relation: "finer" };
   return {
     step,
-    relation: ratio > 1.15 && sample.longest >= TELLING_READINGS ? "coarser" : "same",
+    relation: ratio > COARSER && sample.longest >= TELLING_READINGS ? "coarser" : "same",
   };
 }
 

@@ -10,7 +10,7 @@ mod series;
 mod windows;
 
 pub use features::Widths;
-pub use scaling::{Scale, Scaling, Variable};
+pub use scaling::{Ranges, Scale, Scaling, Variable};
 pub use seasonal::{KeptCurves, Seasonal, Week, history};
 pub use series::{Series, Track};
 pub use windows::{Blanking, Inputs, Latest, Targets, Windows};

@@ -7,12 +7,14 @@ use super::{Data, Series};
 use crate::spec::{ScalingKind, Span, Spec};
 
 /// One track's way to values near 1 and back.
-#[derive(Clone, Copy, Deserialize, Serialize)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
 pub struct Scale {
     /// Where asinh turns from linear to logarithmic, if it is used.
     knee: Option<f64>,
     mean: f64,
     deviation: f64,
+    /// The track's own mean, scaled. It is not zero where tracks share a scale.
+    pub level: f64,
     /// The least and greatest training reading.
     pub range: Option<[f64; 2]>,
     /// The 95th percentile of the training readings.
@@ -20,18 +22,40 @@ pub struct Scale {
 }
 
 impl Scale {
+    /// Beyond the training range, asinh goes on as a straight line. Otherwise a forecast would grow
+    /// exponentially with a storm that is larger than any in training.
+    fn bend(&self, knee: f64, value: f64) -> f64 {
+        match self.within_range(value) {
+            edge if edge == value => libm::asinh(value / knee),
+            edge => libm::asinh(edge / knee) + (value - edge) / knee.hypot(edge),
+        }
+    }
+
+    fn unbend(&self, knee: f64, bent: f64) -> f64 {
+        let value = knee * libm::sinh(bent);
+        match self.within_range(value) {
+            edge if edge == value => value,
+            edge => edge + (bent - libm::asinh(edge / knee)) * knee.hypot(edge),
+        }
+    }
+
+    fn within_range(&self, value: f64) -> f64 {
+        self.range.map_or(value, |[least, greatest]| value.max(least).min(greatest))
+    }
+
     pub fn apply(&self, value: f64) -> f64 {
-        (self.knee.map_or(value, |knee| libm::asinh(value / knee)) - self.mean) / self.deviation
+        (self.knee.map_or(value, |knee| self.bend(knee, value)) - self.mean) / self.deviation
     }
 
     pub fn restore(&self, scaled: f64) -> f64 {
         let value = scaled * self.deviation + self.mean;
-        self.knee.map_or(value, |knee| knee * libm::sinh(value))
+        self.knee.map_or(value, |knee| self.unbend(knee, value))
     }
 
     /// The user's units per scaled unit, at a scaled value.
     pub fn slope(&self, scaled: f64) -> f64 {
-        self.deviation * self.knee.map_or(1.0, |knee| knee.hypot(self.restore(scaled)))
+        let at = || self.within_range(self.restore(scaled));
+        self.deviation * self.knee.map_or(1.0, |knee| knee.hypot(at()))
     }
 
     pub fn is_non_negative(&self) -> bool {
@@ -46,14 +70,14 @@ impl Scale {
             *values.select_nth_unstable_by(rank, f64::total_cmp).1
         };
         if count == 0 {
-            return Self { knee: None, mean: 0.0, deviation: 0.0, range: None, high: None };
+            return Self::default();
         }
         let (median, high, range) = (ranked(0.5), ranked(0.95), [ranked(0.0), ranked(1.0)]);
         // A river that is dry most of the time has no use for its median.
         let size = if median > 0.0 { median } else { mean(values.iter().map(|value| value.abs())) };
         let knee = (asinh && size > 0.0).then_some(0.1 * size);
         let mut scale =
-            Self { knee, mean: 0.0, deviation: 1.0, range: Some(range), high: Some(high) };
+            Self { knee, deviation: 1.0, range: Some(range), high: Some(high), ..Self::default() };
         let bent: Vec<f64> = values.iter().map(|&value| scale.apply(value)).collect();
         scale.mean = mean(bent.iter().copied());
         let variance = mean(bent.iter().map(|value| (value - scale.mean).powi(2)));
@@ -67,6 +91,9 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
     sum / count.max(1) as f64
 }
 
+/// Each track's least and greatest training reading.
+pub type Ranges = Vec<Option<[f64; 2]>>;
+
 /// The scales of one series.
 #[derive(Deserialize, Serialize)]
 pub struct Variable {
@@ -78,6 +105,10 @@ pub struct Variable {
 impl Variable {
     pub fn of(&self, node: usize) -> &Scale {
         &self.tracks[node % self.tracks.len()]
+    }
+
+    pub fn ranges(&self) -> Ranges {
+        self.tracks.iter().map(|scale| scale.range).collect()
     }
 
     fn fit(series: &Series, spans: &[Span], kind: ScalingKind) -> Self {
@@ -121,7 +152,10 @@ fn share_one_scale(tracks: &mut [Scale]) {
         mean(known().map(|scale| scale.deviation.powi(2) + (scale.mean - centre).powi(2))).sqrt();
     let deviation =
         if spread > 1e-12 * centre.abs() { spread } else { deviation_of_constant(centre) };
-    tracks.iter_mut().for_each(|scale| (scale.mean, scale.deviation) = (centre, deviation));
+    for scale in tracks {
+        let level = scale.range.map_or(0.0, |_| (scale.mean - centre) / deviation);
+        *scale = Scale { mean: centre, deviation, level, ..*scale };
+    }
 }
 
 /// A track with no readings takes the median track's scale. A constant one keeps its own level,

@@ -223,8 +223,11 @@ impl<'a> Shard<'a> {
         self.observed.copy_from_slice(&self.knots);
         let zero = scale.apply(0.0);
         let negative = self.knots.iter().any(|&value| value < zero);
+        if self.knots.iter().all(|value| value.is_nan()) {
+            self.knots[0] = scale.level;
+        }
         self.add_channel(row, 1, gain);
-        self.features.readings(self.spline.values(), &self.knots);
+        self.features.readings(self.spline.values(), &self.observed);
         let last = self.spline.values()[lookback - 1];
 
         for (index, (series, variable)) in data.past.iter().zip(&scaling.past).enumerate() {

@@ -15,7 +15,7 @@ pub use predict::{Predictions, Predictor, shard_size};
 pub use readout::{Readout, Request};
 use serde::Serialize;
 
-use crate::data::{KeptCurves, Scaling, history};
+use crate::data::{KeptCurves, Ranges, Scaling, Variable, history};
 use crate::score::Ridge;
 use crate::spec::Spec;
 
@@ -33,11 +33,14 @@ pub struct Model {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Description<'a> {
     spec: &'a Spec,
     parameters: usize,
     members: usize,
-    ranges: Vec<Option<[f64; 2]>>,
+    ranges: Ranges,
+    past_ranges: Vec<Ranges>,
+    future_ranges: Vec<Ranges>,
     history: usize,
 }
 
@@ -52,7 +55,9 @@ impl Model {
             spec: &self.spec,
             parameters: self.weights.len(),
             members: self.members(),
-            ranges: self.scaling.readings.tracks.iter().map(|scale| scale.range).collect(),
+            ranges: self.scaling.readings.ranges(),
+            past_ranges: self.scaling.past.iter().map(Variable::ranges).collect(),
+            future_ranges: self.scaling.future.iter().map(Variable::ranges).collect(),
             history: history(&self.spec, self.curves.as_ref()),
         }
     }

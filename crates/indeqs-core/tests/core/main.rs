@@ -4,6 +4,7 @@ mod advection;
 mod gradients;
 mod operations;
 mod paths;
+mod scaling;
 mod seasonal;
 mod solvers;
 mod support;
