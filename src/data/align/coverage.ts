@@ -142,7 +142,10 @@ export async function checkCoverage(
       if (!served) {
         const stretch = role === "past" ? `in the ${lookback} steps up to` : "over the horizon of";
         const which = several ? "any origin of the period" : "the origin";
-        throw missing(data, first, ` No node has its values ${stretch} ${which}.`);
+        const both =
+          role === "past" && data.schema.future.some(({ name }) => name === covariate.name);
+        const why = both ? " A future covariate with no times of issue is read as past too." : "";
+        throw missing(data, first, ` No node has its values ${stretch} ${which}.${why}`);
       }
       const share = Math.ceil((100 * short) / (origins.length * series.starts.length));
       const { message, details } = describeGap(data, first);
