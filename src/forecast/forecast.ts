@@ -12,7 +12,7 @@ import { parseOptions, type RunOptions, runShape, timeSchema } from "../options.
 import { chooseLeads } from "./leads.js";
 import { checkHistory, chooseOrigin } from "./origin.js";
 import { cachedFormat, type Prediction, predictionReader } from "./rows.js";
-import { assessNodes, FRESH_STEPS, type NodeStatus } from "./status.js";
+import { assessNodes, type NodeStatus } from "./status.js";
 
 /** What to forecast. */
 export interface ForecastOptions extends RunOptions {
@@ -22,7 +22,8 @@ export interface ForecastOptions extends RunOptions {
   at?: (string | number)[];
   /**
    * The age past which a node's last reading is stale, counted from the present, or from `origin`
-   * if that is given or times are plain numbers. The default is two steps before the origin.
+   * if that is given or times are plain numbers. By default, a node is stale once its next reading
+   * is over a step late.
    */
   maxAge?: string | number;
 }
@@ -57,9 +58,9 @@ const optionsSchema = z.strictObject({
   maxAge: duration.optional(),
 });
 
-/** The position from which a reading is fresh. */
-function freshFrom(timeline: Timeline, origin: number, options: ForecastOptions): number {
-  if (options.maxAge === undefined) return origin - FRESH_STEPS;
+/** The position from which a reading is fresh, if the user set one. */
+function freshFrom(timeline: Timeline, origin: number, options: ForecastOptions): number | null {
+  if (options.maxAge === undefined) return null;
   const live = options.origin === undefined && timeline.grid.kind !== "number";
   const present = live ? timeline.position(Date.now()) : origin;
   return present - timeline.duration(options.maxAge, origin);

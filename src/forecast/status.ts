@@ -1,7 +1,7 @@
-import { knownAt, lastPosition } from "../data/align/coverage.js";
+import { knownAt } from "../data/align/coverage.js";
 import { type AlignedData, type LastReading, lastReadings } from "../data/index.js";
 import { quote } from "../data/place.js";
-import { countUpTo, trackOf } from "../data/tracks.js";
+import { countUpTo, findReading, trackOf } from "../data/tracks.js";
 import type { Warning } from "../errors.js";
 import { summarizeNodes } from "../model/readings.js";
 import { warnAboutNodes } from "../model/warnings.js";
@@ -14,8 +14,18 @@ import type { NativeDescription, NativeSeries } from "../native/types.js";
  */
 export type NodeStatus = "ok" | "stale" | "absent" | "out-of-range";
 
-/** By default, how many steps before the origin a value is still fresh. */
-export const FRESH_STEPS = 2;
+/** Whether a node's next value is over a step late, at the closest spacing of its last four. */
+function isOverdue(series: NativeSeries, node: number, origin: number): boolean {
+  const { times, values } = trackOf(series, node % series.starts.length);
+  const latest: number[] = [];
+  for (let index = countUpTo(times, origin); latest.length < 4; latest.push(times[index])) {
+    index = findReading(values, index - 1, -1);
+    if (index < 0) break;
+  }
+  const spacings = latest.slice(1).map((earlier, index) => latest[index] - earlier);
+  const spacing = spacings.length < 2 ? 1 : Math.max(Math.min(...spacings), 1);
+  return latest.length === 0 || origin - latest[0] > spacing + 1;
+}
 
 /** Whether a value is half a range outside the range, or under a tenth of a clearly positive one. */
 function isFarOutside(value: number, [least, greatest]: [number, number]): boolean {
@@ -73,12 +83,12 @@ function checkCovariateRanges(
   return { outside: new Set([...byName.values()].flat()), warnings };
 }
 
-/** Each node's last reading and status. A reading from before the position `freshFrom` is stale. */
+/** Each node's last reading and status. A reading from before `freshFrom`, if given, is stale. */
 export async function assessNodes(
   data: AlignedData,
   description: NativeDescription,
   origin: number,
-  freshFrom: number,
+  freshFrom: number | null,
 ): Promise<{ last: (LastReading | null)[]; statuses: NodeStatus[]; warnings: Warning[] }> {
   const last = lastReadings(data, origin);
   const { outside, warnings } = await checkRanges(data, description, [
@@ -88,12 +98,14 @@ export async function assessNodes(
   const covariates = checkCovariateRanges(data, description, origin);
   const { nodes } = data.schema;
   const emptyUntil = origin - description.spec.lookback;
-  const isLate = (series: NativeSeries, node: number): boolean =>
-    lastPosition(trackOf(series, node % series.starts.length), origin) < origin - FRESH_STEPS;
   const statuses = last.map((reading, node): NodeStatus => {
     if (reading === null) return "absent";
-    if (reading.position < freshFrom || reading.position <= emptyUntil) return "stale";
-    if (data.input.past.some((series) => isLate(series, node))) return "stale";
+    const old =
+      freshFrom === null
+        ? isOverdue(data.input.readings, node, origin)
+        : reading.position < freshFrom;
+    if (old || reading.position <= emptyUntil) return "stale";
+    if (data.input.past.some((series) => isOverdue(series, node, origin))) return "stale";
     return outside[node] || covariates.outside.has(nodes[node]) ? "out-of-range" : "ok";
   });
   const having = (status: NodeStatus): string[] =>

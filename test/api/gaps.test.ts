@@ -186,10 +186,10 @@ test("seasonal controls read earlier days by the wall clock, across a clock chan
 });
 
 test("after a long outage, a node starts from its own level and is never ok", async () => {
-  const value = (step, node) => (node === 3 && step > 190 ? null : flow(step, 0) + 300 * node);
-  const data = await network({ value });
+  const value = (step, node) => (node === 3 && step > 240 ? null : flow(step, 0) + 300 * node);
+  const data = await network({ value, to: 400 });
   const model = await quickModel("default", { model: { scaling: "global" } }, data);
-  const last = (await model.forecast(data, { origin: iso(199), maxAge: "1d" })).rows.at(-1);
+  const last = (await model.forecast(data, { origin: iso(399), maxAge: "30d" })).rows.at(-1);
   expect(last.status).toBe("stale");
   expect(Math.abs(last.forecast - 920)).toBeLessThan(100);
 });
@@ -199,4 +199,12 @@ test("a validation split with no reading is pointed out", async () => {
   expect(codes((await quickModel("default", {}, network({ value }))).report)).toEqual([
     "NO_VALIDATION",
   ]);
+});
+
+test("a slow sensor starts from its last reading, and is fresh while it is punctual", async () => {
+  const every = [1, 1, 5, 20];
+  const data = await network({ value: (step, node) => (step % every[node] ? null : step % 100) });
+  const { rows } = await (await quickModel("default", {}, data)).forecast(data, { at: ["1h"] });
+  expect(rows.map(({ status }) => status)).toEqual(["ok", "ok", "ok", "stale"]);
+  expect(Math.abs(rows[3].forecast - 80)).toBeLessThan(10);
 });

@@ -153,10 +153,28 @@ describe("covariates", () => {
     expect(tracks(input.past[0])).toEqual([[[1, expected]]]);
   });
 
-  test("a day that has barely begun is left out", async () => {
-    const readings = regular(START, 60, range(50));
-    const data = await prepare({ readings, every: "1d", aggregate: { readings: "mean" } });
-    expect(data.timeline.format(defaultOrigin(data))).toBe("2024-01-02");
+  test("a day that has barely begun is left out, for each sensor by its own clock", async () => {
+    const readings = range(72).map((hour) => ({
+      time: new Date(Date.UTC(2024, 0, 1, hour)),
+      A: 1,
+      B: hour < 50 ? 2 : null,
+      C: hour % 12 === 3 ? 3 : null,
+    }));
+    const { input } = await prepare({ readings, every: "1d", aggregate: { readings: "mean" } });
+    expect(tracks(input.readings).map(({ length }) => length)).toEqual([3, 2, 3]);
+  });
+
+  test("days are combined into calendar months, for readings and covariates alike", async () => {
+    const days = range(100).map((day) => ({ time: new Date(Date.UTC(2024, 0, 1 + day)), A: 1 }));
+    const { input, timeline } = await prepare({
+      readings: days,
+      covariates: { rain: days },
+      every: "1mo",
+      aggregate: { readings: "sum", rain: "sum" },
+    });
+    expect(timeline.format(0)).toBe("2024-01-01");
+    for (const series of [input.readings, input.past[0]])
+      expect(tracks(series)[0]).toEqual([...[31, 29, 31].entries()]);
   });
 
   test("a date takes the hours of its own day, however many", async () => {

@@ -2,7 +2,7 @@ import type { Aggregation } from "../options.js";
 import { stepLength } from "../time/duration.js";
 import { Timeline } from "../time/timeline.js";
 import { zoneNamed } from "../time/zone.js";
-import { eachTrack, NumberList, spanOf, type Track } from "../tracks.js";
+import { eachTrack, NumberList, type Track } from "../tracks.js";
 import type { Grid, Series, Step } from "../types.js";
 
 const COMBINE: Record<Aggregation, (total: number, value: number) => number> = {
@@ -16,8 +16,8 @@ const COMBINE: Record<Aggregation, (total: number, value: number) => number> = {
 /**
  * Combines readings at the step `fine` into one value per knot. A knot takes the readings after the
  * knot before it, up to its own time. A knot that is a date stands for that whole day, as a daily
- * reading does. A sum with a reading missing is missing, since it would be too small. A last
- * step that the series has not finished is left out.
+ * reading does, and a month's first day for that month. A sum with a reading missing is missing,
+ * since it would be too small. So is a step whose readings stop well before its end.
  */
 export async function aggregate(
   series: Series,
@@ -28,21 +28,34 @@ export async function aggregate(
   const timeline = new Timeline(grid);
   const zone = zoneNamed(grid.zone);
   const dated = grid.kind === "date";
-  const end = (knot: number): number =>
-    dated ? zone.startOfDay(timeline.time(knot), 1) : timeline.time(knot);
+  const months =
+    dated && grid.step.unit === "month" && new Date(zone.wall(grid.anchor)).getUTCDate() === 1;
+  const end = (knot: number): number => {
+    if (months) return timeline.time(knot + 1);
+    return dated ? zone.startOfDay(timeline.time(knot), 1) : timeline.time(knot);
+  };
+  const knotOf = (time: number): number =>
+    months
+      ? Math.floor(timeline.position(time))
+      : Math.ceil(timeline.position(dated ? zone.startOfDay(time) : time));
   // A day that a clock change shortens is still one day.
   const slack = fine.unit === "day" || fine.unit === "month" ? 0.2 : 1e-6;
   const expected = (knot: number): number =>
     Math.floor((end(knot) - end(knot - 1)) / stepLength(fine) + slack);
-  const reached = (spanOf(series)?.[1] ?? 0) + (dated ? 1.5 : 0.5) * stepLength(fine);
+  /** Whether a step's readings reach its last quarter, or the next was not due within it. */
+  const isFinished = (knot: number, last: number, spacing: number): boolean => {
+    const next = last + Math.max(spacing, stepLength(fine), stepLength(grid.step) / 4);
+    return dated ? next + slack * stepLength(fine) >= end(knot) : next > end(knot);
+  };
   const combine = COMBINE[how];
   const [times, values, issued] = [new NumberList(), new NumberList(), new NumberList()];
   const offsets = new Uint32Array(series.nodes.length + 1);
 
   const aggregateTrack = (track: Track, node: number): void => {
-    let [knot, issue, total, count] = [NaN, 0, 0, 0];
+    let [knot, issue, total, count, last, spacing] = [NaN, 0, 0, 0, Infinity, 0];
     const flush = (): void => {
-      if (count === 0 || end(knot) > reached || (how === "sum" && count < expected(knot))) return;
+      if (count === 0) return;
+      if (how === "sum" ? count < expected(knot) : !isFinished(knot, last, spacing)) return;
       times.push(timeline.time(knot));
       values.push(how === "mean" ? total / count : total);
       if (track.issued) issued.push(issue);
@@ -51,7 +64,7 @@ export async function aggregate(
       const value = track.values[index];
       if (Number.isNaN(value)) continue;
       const time = track.times[index];
-      const ownKnot = Math.ceil(timeline.position(dated ? zone.startOfDay(time) : time));
+      const ownKnot = knotOf(time);
       const ownIssue = track.issued?.[index] ?? 0;
       if (ownKnot !== knot || ownIssue !== issue) {
         flush();
@@ -60,6 +73,7 @@ export async function aggregate(
         count = 0;
       }
       total = count++ === 0 ? value : combine(total, value);
+      [last, spacing] = [time, time - last];
     }
     flush();
     offsets[node + 1] = values.length;

@@ -5,7 +5,6 @@ import { indexIds } from "../nodes.js";
 import type { Aggregation } from "../options.js";
 import { inBlocks } from "../pace.js";
 import { listNames, quote } from "../place.js";
-import { stepLength } from "../time/duration.js";
 import { Timeline } from "../time/timeline.js";
 import { findReading, pickTracks, spanOf, trackOf } from "../tracks.js";
 import type {
@@ -21,7 +20,7 @@ import { isNetworkWide, noReadings, pastCovariates } from "./describe.js";
 import { hold, periodEnds } from "./hold.js";
 import { countReports } from "./origin.js";
 import { applyRemembered } from "./remembered.js";
-import { checkKind, COARSER, compareStep, describeMismatch, stepError } from "./steps.js";
+import { checkKind, compareStep, describeMismatch, isCoarser, stepError } from "./steps.js";
 
 /** What every variable is aligned with. */
 interface Target {
@@ -148,7 +147,7 @@ async function alignCovariate(
   const tracks = networkWide ? pickTracks(series, [0]) : orderTracks(series, variable, target);
   const position = (time: number): number => timeline.position(time);
   const end = periodEnds(grid, timeline);
-  if (stepLength(grid.step) > COARSER * stepLength(timeline.grid.step)) {
+  if (isCoarser(grid, timeline.grid)) {
     const held = await hold(tracks, role, end, timeline.steps + target.horizon);
     return toPositions(held, (knot) => knot, position);
   }

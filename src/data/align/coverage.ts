@@ -5,6 +5,7 @@ import { inBlocks } from "../pace.js";
 import { quote } from "../place.js";
 import { countUpTo, findReading, type Track, trackOf } from "../tracks.js";
 import type { AlignedData, CovariateSchema } from "../types.js";
+import { isCoarser } from "./steps.js";
 
 /** The part of a track that is known at the origin: its latest issue by then, or all of it. */
 export function knownAt({ times, values, issued }: Track, origin: number): Track {
@@ -20,7 +21,7 @@ export function knownAt({ times, values, issued }: Track, origin: number): Track
 }
 
 /** The position of a track's last value at or before the origin, or minus infinity. */
-export function lastPosition({ times, values }: Track, origin: number): number {
+function lastPosition({ times, values }: Track, origin: number): number {
   return times[findReading(values, countUpTo(times, origin) - 1, -1)] ?? -Infinity;
 }
 
@@ -68,8 +69,10 @@ function describeGap(
   const issue = issued
     ? ` in its latest issue at or before ${timeline.format(origin)}, ${which}`
     : "";
+  const held = role === "past" && isCoarser(covariate.grid, schema.grid);
+  const period = held ? " That would be the value of the last period that has ended by then." : "";
   return {
-    message: `The ${role} covariate ${quote(covariate.name)} has no value${where} at ${time}${issue}.`,
+    message: `The ${role} covariate ${quote(covariate.name)} has no value${where} at ${time}${issue}.${period}`,
     details: { node, time, column: covariate.name },
   };
 }

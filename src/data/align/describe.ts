@@ -48,8 +48,15 @@ function readingsGrid({ readings, options }: Dataset): Grid {
   }
   if (!options.aggregate?.readings || grid.kind === "number" || grid.step.unit === "millisecond")
     return grid;
-  // Readings that are combined into days are stamped by date.
-  return { ...grid, kind: "date", anchor: zoneNamed(grid.zone).startOfDay(grid.anchor) };
+  // Readings that are combined into days are stamped by date, and months by their first day.
+  const zone = zoneNamed(grid.zone);
+  const back = grid.step.unit === "month" ? new Date(zone.wall(grid.anchor)).getUTCDate() - 1 : 0;
+  return {
+    zone: grid.zone,
+    step: grid.step,
+    kind: "date",
+    anchor: zone.startOfDay(grid.anchor, -back),
+  };
 }
 
 /** Finds the grid of a dataset and describes it for a model that is about to be trained. */

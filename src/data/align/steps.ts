@@ -9,7 +9,12 @@ import type { Grid, Series, Step } from "../types.js";
 const TELLING_READINGS = 5;
 
 /** A step this many times as long as another is coarser. Months differ by less. */
-export const COARSER = 1.15;
+const COARSER = 1.15;
+
+/** Whether the first grid's step is longer than the second's. */
+export function isCoarser(first: Grid, second: Grid): boolean {
+  return stepLength(first.step) > COARSER * stepLength(second.step);
+}
 
 /** A series' own step, and how it relates to a grid's. */
 export interface StepComparison {

@@ -11,6 +11,9 @@ use crate::path::{Control, ControlBuilder, Spline, fill_linearly};
 use crate::random::Random;
 use crate::spec::{DecoderKind, Field, PathKind, Spec};
 
+/// How far before an empty window its last reading may lie.
+const SEARCHED_LOOKBACKS: usize = 24;
+
 /// What a network reads. Row `r` is node `r / windows` in window `r % windows`.
 pub struct Inputs {
     pub windows: usize,
@@ -224,7 +227,12 @@ impl<'a> Shard<'a> {
         let zero = scale.apply(0.0);
         let negative = self.knots.iter().any(|&value| value < zero);
         if self.knots.iter().all(|value| value.is_nan()) {
-            self.knots[0] = scale.level;
+            // With a head, forecasts are changes from the last reading, even a slow sensor's.
+            let reach = if spec.model.head > 0 { SEARCHED_LOOKBACKS * lookback } else { 0 };
+            let until = origin as f64 - hidden.max(lookback) as f64;
+            let earlier = data.readings.track(node).between(until - reach as f64, until);
+            self.knots[0] =
+                earlier.readings().next_back().map_or(scale.level, |r| scale.apply(r.1));
         }
         self.add_channel(row, 1, gain);
         self.features.readings(self.spline.values(), &self.observed);
