@@ -18,12 +18,15 @@ class Variable:
             np.array([[track[key]] for track in scaling["tracks"]], dtype=float)
             for key in ("knee", "mean", "deviation")
         )
+        self._range = np.array([track["range"] for track in scaling["tracks"]]).T[..., None]
         self.gain: float = scaling["gain"]
         self.values = self.scale(values.reshape(len(self._mean), -1))
 
     def scale(self, values: np.ndarray) -> np.ndarray:
         """Scales [nodes, any] values."""
-        bent = np.where(np.isnan(self._knee), values, np.arcsinh(values / self._knee))
+        edge = np.clip(values, *self._range)
+        curved = np.arcsinh(edge / self._knee) + (values - edge) / np.hypot(self._knee, edge)
+        bent = np.where(np.isnan(self._knee), values, curved)
         return (bent - self._mean) / self._deviation
 
 

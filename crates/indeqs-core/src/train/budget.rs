@@ -40,8 +40,9 @@ impl<'a> Budget<'a> {
 
     /// The stretches of the later members, once `spent` is gone and the first was at its `best`.
     pub fn share_out(&self, spent: f64, best: f64) -> Vec<Stretch> {
-        let count =
-            (((1.0 - spent) / (LENGTHS.start * best)) as usize).min(self.training.members - 1);
+        let room = (1.0 - spent) / (LENGTHS.start * best);
+        // One short member is worth a try where the time would otherwise go unused.
+        let count = (room as usize).max(usize::from(room >= 0.5)).min(self.training.members - 1);
         let end = (spent + count as f64 * LENGTHS.end * best).min(1.0);
         let mark = |index: usize| end - (end - spent) * (count - index) as f64 / count as f64;
         (0..count).map(|index| mark(index)..mark(index + 1)).collect()
