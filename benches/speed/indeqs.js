@@ -56,7 +56,13 @@ const { model, seconds: trainingSeconds } = await timeTraining(dataset, {
   lookback,
   horizon,
   split: [time(split), time(split)],
-  training: { ...settings.training, learningRate: LEARNING_RATE, maxTime: "1d", members: 1 },
+  training: {
+    ...settings.training,
+    learningRate: LEARNING_RATE,
+    updates: 1e6,
+    members: 1,
+    shards: THREADS,
+  },
   threads: THREADS,
 });
 const peakMegabytes = process.resourceUsage().maxRSS / 1024;
