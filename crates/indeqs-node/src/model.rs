@@ -63,7 +63,7 @@ impl Model {
     ) -> napi::Result<Object<'env>> {
         let (model, data, origin) = (self.held.get()?, data.held.get()?, origin as usize);
         // Waking a thread costs as much as tens of nodes do.
-        let threads = threads.min(model.spec.nodes.div_ceil(128) as u32);
+        let threads = threads.min((model.spec.nodes * model.members()).div_ceil(128) as u32);
         let work = move || {
             let (seasonal, cancel) =
                 (model.seasonal(&data, origin..origin + 1), Default::default());

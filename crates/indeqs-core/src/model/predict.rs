@@ -125,7 +125,10 @@ impl<'a> Predictor<'a> {
         let readout = Readout::new(spec, scaling, leads, requests, &latest);
         let solver = Solver::new(spec.solver, self.cancel);
         let forecast = |table| network.forecast((table, &solver), &inputs, &readout.leads, None);
-        let members: Vec<_> = self.tables.iter().map(forecast).collect::<Result<_>>()?;
+        // Several windows are a shard among others, which keep the threads busy already.
+        let together = if origins.len() > 1 { self.tables.len() } else { 1 };
+        let tables = self.tables.par_iter().with_min_len(together);
+        let members: Vec<_> = tables.map(forecast).collect::<Result<_>>()?;
         let share = [(members.len() as f64).recip()];
         let outputs = combine(&members.iter().map(|member| (member, share)).collect::<Vec<_>>());
 

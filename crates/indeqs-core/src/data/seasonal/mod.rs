@@ -94,7 +94,7 @@ impl Seasonal {
                 let values =
                     gridded(run.start as isize - RADIUS as isize..(run.end + RADIUS) as isize);
                 sharp.extend_from_slice(&values[RADIUS..][..run.len()]);
-                smoothed.extend(values.array_windows().map(smooth));
+                smoothed.extend(smooth(&values));
             }
             let mut values: Vec<f32> = Vec::with_capacity((CURVES + 1) * knots.len());
             for (curve, days) in sources.days.chunks(knots.len()).enumerate() {
@@ -162,13 +162,16 @@ fn sum(values: &[f32]) -> f32 {
     lanes.iter().chain(rest).sum()
 }
 
-fn smooth(values: &[f32; SMOOTHING.len()]) -> f32 {
-    let (mut sum, mut total) = (0.0, 0.0);
-    for (value, weight) in values.iter().zip(SMOOTHING) {
-        sum += if value.is_nan() { 0.0 } else { value * weight };
-        total += if value.is_nan() { 0.0 } else { weight };
+/// All but the `RADIUS` values at each end. One weight at a time, so that the compiler can vectorise.
+fn smooth(values: &[f32]) -> impl Iterator<Item = f32> + use<> {
+    let [mut sums, mut totals] = [(); 2].map(|()| vec![0.0; values.len() - 2 * RADIUS]);
+    for (shift, weight) in SMOOTHING.into_iter().enumerate() {
+        for ((sum, total), value) in sums.iter_mut().zip(&mut totals).zip(&values[shift..]) {
+            *sum += if value.is_nan() { 0.0 } else { value * weight };
+            *total += if value.is_nan() { 0.0 } else { weight };
+        }
     }
-    sum / total
+    sums.into_iter().zip(totals).map(|(sum, total)| sum / total)
 }
 
 /// The mean of the values that are present, less the two extremes if there are three or more. For
