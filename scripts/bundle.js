@@ -1,5 +1,6 @@
 // Bundles the compiled command line into dist/bin, because Node takes longer to find and load its
 // hundreds of small modules than a forecast takes. Run it after tsc.
+import { chmodSync } from "node:fs";
 import { build } from "vite";
 
 await build({
@@ -15,3 +16,5 @@ await build({
     license: { fileName: "licenses.md" },
   },
 });
+// A linked command must stay executable after a rebuild.
+chmodSync("dist/bin/indeqs.js", 0o755);
