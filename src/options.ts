@@ -7,7 +7,7 @@ import { IndeqsError } from "./errors.js";
 export interface RunOptions {
   /** This build has only the CPU backend, which `auto`, the default, chooses. */
   device?: "auto" | "cpu" | "cuda" | "wgpu";
-  /** The default is one per core. Results do not depend on it. */
+  /** The default is one per core. Results do not depend on it, except in a run with `maxTime`. */
   threads?: number;
 }
 

@@ -167,7 +167,7 @@ const training = z.strictObject({
     ),
   seed: count(0, 2 ** 32 - 1)
     .default(0)
-    .describe("The same seed and number of updates give the same weights."),
+    .describe("The same seed, number of updates and `shards` give the same weights."),
   batchSize: count(1, 65536)
     .default(16)
     .meta({ ...FROM_DATA, description: "Windows per update." }),

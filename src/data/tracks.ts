@@ -54,6 +54,11 @@ export function findReading(values: Float64Array, index: number, direction: 1 | 
   return -1;
 }
 
+/** The index of a track's last reading at or before `time`; -1 if none. */
+export function findReadingUpTo({ times, values }: Track, time: number): number {
+  return findReading(values, countUpTo(times, time) - 1, -1);
+}
+
 /** The times of the first and the last reading, or undefined if there is none. */
 export function spanOf(series: NativeSeries): [number, number] | undefined {
   let first = Infinity;

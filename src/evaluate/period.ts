@@ -3,6 +3,7 @@ import { type AlignedData, checkCoverage, type Dataset } from "../data/index.js"
 import { IndeqsError, type Warning } from "../errors.js";
 import type { Runner } from "../model/runner.js";
 import { parseOptions, type RunOptions, runShape, signalSchema, timeSchema } from "../options.js";
+import { originsIn } from "../train/splits.js";
 
 /** What to score. A scored window, lookback and horizon included, lies wholly inside the period. */
 export interface EvaluateOptions extends RunOptions {
@@ -39,10 +40,8 @@ export async function choosePeriod(
   options: EvaluateOptions,
 ): Promise<Period> {
   const { from, to, threads } = parseOptions(optionsSchema, options);
-  const {
-    configuration: { lookback, horizon },
-    splits,
-  } = runner.notes;
+  const { configuration, splits } = runner.notes;
+  const { lookback, horizon } = configuration;
   const data = await runner.align(dataset);
   const { timeline } = data;
   const learned = Math.round(timeline.position(splits.learnedUntil));
@@ -65,8 +64,8 @@ export async function choosePeriod(
       { needed, found, learnedUntil },
     );
   }
-  const origins: Period["origins"] = [first + lookback - 1, last - horizon + 1];
-  const gaps = await checkCoverage(data, [origins], { lookback, horizon });
+  const origins = originsIn([first, last + 1], configuration);
+  const gaps = await checkCoverage(data, [origins], configuration);
   const warnings = [...data.warnings, ...gaps];
   if (first <= learned) {
     warnings.push({

@@ -1,7 +1,7 @@
 import { knownAt } from "../data/align/coverage.js";
 import { type AlignedData, type LastReading, lastReadings } from "../data/index.js";
 import { quote } from "../data/place.js";
-import { countUpTo, findReading, trackOf } from "../data/tracks.js";
+import { countUpTo, findReading, findReadingUpTo, trackOf } from "../data/tracks.js";
 import type { Warning } from "../errors.js";
 import { summarizeNodes } from "../model/readings.js";
 import { warnAboutNodes } from "../model/warnings.js";
@@ -16,11 +16,12 @@ export type NodeStatus = "ok" | "stale" | "absent" | "out-of-range";
 
 /** Whether a node's next value is over a step late, at the closest spacing of its last four. */
 function isOverdue(series: NativeSeries, node: number, origin: number): boolean {
-  const { times, values } = trackOf(series, node % series.starts.length);
+  const track = trackOf(series, node % series.starts.length);
   const latest: number[] = [];
-  for (let index = countUpTo(times, origin); latest.length < 4; latest.push(times[index])) {
-    index = findReading(values, index - 1, -1);
-    if (index < 0) break;
+  let index = findReadingUpTo(track, origin);
+  while (index >= 0 && latest.length < 4) {
+    latest.push(track.times[index]);
+    index = findReading(track.values, index - 1, -1);
   }
   const spacings = latest.slice(1).map((earlier, index) => latest[index] - earlier);
   const spacing = spacings.length < 2 ? 1 : Math.max(Math.min(...spacings), 1);

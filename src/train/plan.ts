@@ -13,7 +13,7 @@ import type { Warning } from "../errors.js";
 import { warnAboutNodes } from "../model/warnings.js";
 import type { Span, Spec, TrainingSpec } from "../native/types.js";
 import { budgetSeconds, profileData } from "./profile.js";
-import { countWindows, type Splits, splitTimeline } from "./splits.js";
+import { countWindows, originsIn, type Splits, splitTimeline } from "./splits.js";
 
 /** One split of the data. */
 export interface SplitSummary {
@@ -65,7 +65,7 @@ export async function planTraining(
   const configuration = resolveConfiguration(settings, profile);
   const { lookback, horizon, quantiles, model, solver } = configuration;
 
-  const origins = ([from, to]: Span): Span => [from + lookback - 1, to - horizon];
+  const origins = (span: Span): Span => originsIn(span, configuration);
   const summarize = (spans: Span[]): SplitSummary => ({
     periods: spans.map(([from, to]) => [timeline.format(from), timeline.format(to - 1)]),
     windows: countWindows(spans, configuration),

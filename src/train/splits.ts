@@ -6,12 +6,15 @@ import type { Span } from "../native/types.js";
 /** The knots of each split. A split with no knots has no span. */
 export type Splits = Record<"train" | "validation" | "test", Span[]>;
 
+/** The origins of the windows that lie wholly inside a span. With none, `to` is at most `from`. */
+export function originsIn([from, to]: Span, { lookback, horizon }: Configuration): Span {
+  return [from + lookback - 1, to - horizon];
+}
+
 /** The windows that lie wholly inside the spans. */
-export function countWindows(spans: Span[], { lookback, horizon }: Configuration): number {
-  return spans.reduce(
-    (sum, [from, to]) => sum + Math.max(0, to - from - lookback - horizon + 1),
-    0,
-  );
+export function countWindows(spans: Span[], configuration: Configuration): number {
+  const origins = spans.map((span) => originsIn(span, configuration));
+  return origins.reduce((sum, [from, to]) => sum + Math.max(to - from, 0), 0);
 }
 
 /** Splits a timeline, and refuses one whose training split holds no window. */

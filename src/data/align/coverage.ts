@@ -3,7 +3,7 @@ import { IndeqsError, type Warning } from "../../errors.js";
 import type { NativeSeries, Span } from "../../native/types.js";
 import { inBlocks } from "../pace.js";
 import { quote } from "../place.js";
-import { countUpTo, findReading, type Track, trackOf } from "../tracks.js";
+import { countUpTo, findReading, findReadingUpTo, type Track, trackOf } from "../tracks.js";
 import type { AlignedData, CovariateSchema } from "../types.js";
 import { isCoarser } from "./steps.js";
 
@@ -21,8 +21,8 @@ export function knownAt({ times, values, issued }: Track, origin: number): Track
 }
 
 /** The position of a track's last value at or before the origin, or minus infinity. */
-function lastPosition({ times, values }: Track, origin: number): number {
-  return times[findReading(values, countUpTo(times, origin) - 1, -1)] ?? -Infinity;
+function lastPosition(track: Track, origin: number): number {
+  return track.times[findReadingUpTo(track, origin)] ?? -Infinity;
 }
 
 /** Whether a track has a value at a position, or one on each side about a step apart. */

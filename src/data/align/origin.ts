@@ -1,5 +1,5 @@
 import type { NativeSeries } from "../../native/types.js";
-import { countUpTo, eachTrack, findReading, trackOf } from "../tracks.js";
+import { eachTrack, findReadingUpTo, trackOf } from "../tracks.js";
 import type { AlignedData, LastReading } from "../types.js";
 
 /** How many nodes report at each knot. A reading in (k - 1, k] reports at k. */
@@ -38,8 +38,8 @@ export function lastReadings(
   origin: number,
 ): (LastReading | null)[] {
   return schema.nodes.map((_, node) => {
-    const { times, values } = trackOf(input.readings, node);
-    const index = findReading(values, countUpTo(times, origin) - 1, -1);
-    return index < 0 ? null : { position: times[index], value: values[index] };
+    const track = trackOf(input.readings, node);
+    const index = findReadingUpTo(track, origin);
+    return index < 0 ? null : { position: track.times[index], value: track.values[index] };
   });
 }
