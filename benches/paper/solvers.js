@@ -13,4 +13,4 @@ const variants = chosen.flatMap((method) =>
     settings: { model: { path: "natural" }, solver: { method, substeps } },
   })),
 );
-await runExperiment(positionals[0], "solvers", await advection(8), { variants, seeds: 1 });
+await runExperiment(positionals[0], "solvers", await advection(8), { variants });
