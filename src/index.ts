@@ -18,7 +18,7 @@ export type { Run, StudyPlan } from "./compare/plan.js";
 export type { RunResult, RunScores } from "./compare/run.js";
 export type { Difference } from "./compare/difference.js";
 export type { Study, VariantResult } from "./compare/summary.js";
-export { type DeviceChoice, type DeviceInfo, type Devices, findDevices } from "./device.js";
+export { type DeviceChoice, type DeviceInfo, type Devices, findDevices } from "./machine/device.js";
 export type { Configuration, Settings } from "./config/schema.js";
 export { loadDataset } from "./data/index.js";
 export type {
@@ -74,7 +74,7 @@ export {
   studyReport,
 } from "./report/index.js";
 export { simulate, type SimulateOptions, type Simulation } from "./simulate.js";
-export { systemInfo, type SystemInfo } from "./system.js";
+export { systemInfo, type SystemInfo } from "./machine/system.js";
 export type { SplitSummary, TrainingPlan } from "./train/plan.js";
 export type { CheckpointOptions } from "./train/checkpoints.js";
 export { DivergenceError, train, type TrainOptions } from "./train/train.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defaultThreads } from "./launcher.js";
+import { defaultThreads } from "./machine/launcher.js";
 
 /** Where a job runs. */
 export interface RunOptions {

@@ -1,7 +1,7 @@
 /** Running a command as one of several processes that `mpirun` or `srun` started. */
 import { IndeqsError } from "../errors.js";
-import { launch } from "../launcher.js";
-import { Ranks } from "../ranks.js";
+import { launch } from "../machine/launcher.js";
+import { Ranks } from "../machine/ranks.js";
 import { note, silence } from "./terminal.js";
 
 /** The commands that share their work among the ranks. */

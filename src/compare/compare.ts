@@ -1,6 +1,6 @@
 import { digest, digestData } from "../data/digest.js";
 import type { Dataset } from "../data/index.js";
-import { Ranks } from "../ranks.js";
+import { Ranks } from "../machine/ranks.js";
 import { StudyFile } from "./file.js";
 import type { CompareOptions } from "./options.js";
 import { Pace } from "./pace.js";

@@ -2,7 +2,7 @@ import type { NativeSeries } from "../native/types.js";
 import { checkLimit } from "./limits.js";
 import { indexIds, sortIds } from "./nodes.js";
 import type { ReadingOptions } from "./options.js";
-import { inBlocks } from "./pace.js";
+import { inBlocks } from "../blocks.js";
 import { describePlace, errorAt, type Place, quote } from "./place.js";
 import { type Block, placeOfRow } from "./read/block.js";
 import { formatTime } from "./time/timeline.js";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { inBlocks } from "./pace.js";
+import { inBlocks } from "../blocks.js";
 import type { Dataset } from "./types.js";
 
 /** A digest of all that a run reads of a dataset, but for its edges. */

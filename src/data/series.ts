@@ -4,7 +4,7 @@ import { assemble } from "./assemble.js";
 import { MissingValues } from "./missing.js";
 import { nodeId, similarIds } from "./nodes.js";
 import type { Row, SeriesSource } from "./options.js";
-import { inBlocks } from "./pace.js";
+import { inBlocks } from "../blocks.js";
 import { errorAt, listNames, quote } from "./place.js";
 import { readArray } from "./read/array.js";
 import type { Block } from "./read/block.js";

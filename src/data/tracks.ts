@@ -1,5 +1,5 @@
 import type { NativeSeries } from "../native/types.js";
-import { inBlocks } from "./pace.js";
+import { inBlocks } from "../blocks.js";
 
 /** Views of one track's readings. */
 export interface Track {

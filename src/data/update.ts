@@ -1,6 +1,6 @@
 /** Adding to series and cutting them short, for data that keeps arriving. */
 import { indexIds } from "./nodes.js";
-import { inBlocks } from "./pace.js";
+import { inBlocks } from "../blocks.js";
 import { countUpTo, findReading, type Track, trackOf } from "./tracks.js";
 import type { Series } from "./types.js";
 

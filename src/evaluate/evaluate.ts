@@ -1,6 +1,6 @@
 import { DAY, dividesDay } from "../config/defaults.js";
 import type { Dataset, Grid } from "../data/index.js";
-import type { DeviceChoice } from "../device.js";
+import type { DeviceChoice } from "../machine/device.js";
 import { IndeqsError, type Warning } from "../errors.js";
 import { checkRanges } from "../forecast/status.js";
 import type { Runner } from "../model/runner.js";

@@ -10,7 +10,7 @@ import type { EvaluateOptions } from "../evaluate/period.js";
 import { readWholeFile, writeAtomically } from "../files.js";
 import { type Forecast, forecast, type ForecastOptions } from "../forecast/forecast.js";
 import { LiveForecaster } from "../forecast/live.js";
-import { checkMemory } from "../memory.js";
+import { checkMemory } from "../machine/memory.js";
 import { nativeError } from "../native/call.js";
 import { native } from "../native/load.js";
 import type { NativeModel } from "../native/binding.js";

@@ -1,4 +1,4 @@
-import { inBlocks } from "../data/pace.js";
+import { inBlocks } from "../blocks.js";
 import { countUpTo, trackOf } from "../data/tracks.js";
 import type { NativeSeries } from "../native/types.js";
 

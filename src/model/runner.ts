@@ -1,6 +1,6 @@
 import { windowWork } from "../config/defaults.js";
 import { type AlignedData, alignDataset, type AlignOptions, type Dataset } from "../data/index.js";
-import { chooseDevice, type Engine } from "../device.js";
+import { chooseDevice, type Engine } from "../machine/device.js";
 import { IndeqsError } from "../errors.js";
 import { callNative } from "../native/call.js";
 import { native } from "../native/load.js";

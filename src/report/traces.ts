@@ -1,6 +1,6 @@
 /** Every node's readings and forecasts, packed small. */
 import type { Timeline } from "../data/index.js";
-import { inBlocks } from "../data/pace.js";
+import { inBlocks } from "../blocks.js";
 import { zoneNamed } from "../data/time/zone.js";
 import type { Prediction } from "../forecast/rows.js";
 import { type Outlook, TOP_CODE, type Traces } from "./content.js";

@@ -9,9 +9,9 @@ import {
   describeDataset,
   formatStep,
 } from "../data/index.js";
-import type { DeviceChoice } from "../device.js";
+import type { DeviceChoice } from "../machine/device.js";
 import type { Warning } from "../errors.js";
-import { defaultThreads } from "../launcher.js";
+import { defaultThreads } from "../machine/launcher.js";
 import { warnAboutNodes } from "../model/warnings.js";
 import type { Span, Spec, TrainingSpec } from "../native/types.js";
 import { budgetSeconds, profileData } from "./profile.js";

@@ -2,7 +2,7 @@ import { type DataProfile, DAY } from "../config/defaults.js";
 import type { Configuration } from "../config/schema.js";
 import { type AlignedData, parseDuration, stepSeconds } from "../data/index.js";
 import { IndeqsError } from "../errors.js";
-import { defaultThreads } from "../launcher.js";
+import { defaultThreads } from "../machine/launcher.js";
 import { summarizeNodes } from "../model/readings.js";
 import { secondsPerStep } from "../model/step.js";
 import type { Span } from "../native/types.js";

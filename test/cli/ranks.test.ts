@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { launch } from "../../src/launcher.js";
+import { launch } from "../../src/machine/launcher.js";
 import { native } from "../../src/native/load.js";
 import { expectClose } from "../support/expect.js";
 import { ROOT, splitModelFile, workspace } from "../support/files.js";

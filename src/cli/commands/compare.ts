@@ -5,7 +5,7 @@ import type { RunResult } from "../../compare/run.js";
 import { describeScope, tabulateStudy } from "../../compare/table.js";
 import { settingOf } from "../../config/resolve.js";
 import { parseSetting } from "../../config/text.js";
-import type { Ranks } from "../../ranks.js";
+import type { Ranks } from "../../machine/ranks.js";
 import { checkOutput, type GraphFlags, loadFromFlags } from "../dataset.js";
 import type { DataFlags, Pairs } from "../flags.js";
 import { formatCount, formatNumber, formatSeconds, formatTable } from "../../text/format.js";

@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { checkSettings } from "../../config/resolve.js";
 import { IndeqsError } from "../../errors.js";
 import type { Model } from "../../model/model.js";
-import type { Ranks } from "../../ranks.js";
+import type { Ranks } from "../../machine/ranks.js";
 import { DivergenceError } from "../../train/train.js";
 import { checkModelOutput, checkOutput, type GraphFlags, loadFromFlags } from "../dataset.js";
 import { summarizeScores } from "../../text/describe.js";

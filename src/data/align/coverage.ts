@@ -1,7 +1,7 @@
 /** Whether covariates have the values that windows read. What they lack, Rust fills in. */
 import { IndeqsError, type Warning } from "../../errors.js";
 import type { NativeSeries, Span } from "../../native/types.js";
-import { inBlocks } from "../pace.js";
+import { inBlocks } from "../../blocks.js";
 import { quote } from "../place.js";
 import { countUpTo, findReading, findReadingUpTo, type Track, trackOf } from "../tracks.js";
 import type { AlignedData, CovariateSchema } from "../types.js";

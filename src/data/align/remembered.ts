@@ -1,6 +1,6 @@
 import { IndeqsError } from "../../errors.js";
 import { allMarkers, MissingValues } from "../missing.js";
-import { inBlocks } from "../pace.js";
+import { inBlocks } from "../../blocks.js";
 import { mapSeries, stampRows } from "../stamp.js";
 import { type Zone, zoneNamed } from "../time/zone.js";
 import { eachTrack } from "../tracks.js";

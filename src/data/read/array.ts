@@ -1,7 +1,7 @@
 import { checkLimit } from "../limits.js";
 import { nodeId } from "../nodes.js";
 import type { ArraySource, ReadingOptions } from "../options.js";
-import { inBlocks } from "../pace.js";
+import { inBlocks } from "../../blocks.js";
 import { errorAt } from "../place.js";
 import { TimeColumn, type Times } from "../time/column.js";
 import type { Block } from "./block.js";

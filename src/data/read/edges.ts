@@ -1,7 +1,7 @@
 import type { Warning } from "../../errors.js";
 import { indexIds, nearestId, nodeId } from "../nodes.js";
 import { type DatasetOptions, type ReadingOptions, type Row } from "../options.js";
-import { inBlocks } from "../pace.js";
+import { inBlocks } from "../../blocks.js";
 import { describePlace, errorAt, listNames, quote } from "../place.js";
 import type { Dataset } from "../types.js";
 import { addEdge, type NamedEdge } from "./edge.js";

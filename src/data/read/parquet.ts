@@ -8,7 +8,7 @@ import type { DecodedArray, FileMetaData, SchemaElement, SchemaTree } from "hypa
 import { DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 import { IndeqsError, messageOf } from "../../errors.js";
 import { checkLimit } from "../limits.js";
-import { inBlocks } from "../pace.js";
+import { inBlocks } from "../../blocks.js";
 import { errorAt } from "../place.js";
 import { DAY } from "../time/duration.js";
 import type { Input } from "./input.js";

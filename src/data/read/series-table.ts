@@ -1,7 +1,7 @@
 import type { Warning } from "../../errors.js";
 import { checkLimit } from "../limits.js";
 import { nodeId } from "../nodes.js";
-import { inBlocks } from "../pace.js";
+import { inBlocks } from "../../blocks.js";
 import { errorAt, type Place, quote } from "../place.js";
 import { TimeColumn } from "../time/column.js";
 import { NumberList } from "../tracks.js";

@@ -1,7 +1,7 @@
 import { IndeqsError } from "../../errors.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import type { Row } from "../options.js";
-import { inBlocks } from "../pace.js";
+import { inBlocks } from "../../blocks.js";
 import { errorAt, type Place } from "../place.js";
 import { spell } from "../time/column.js";
 

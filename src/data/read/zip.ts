@@ -2,7 +2,7 @@ import { promisify } from "node:util";
 import { crc32, inflateRaw } from "node:zlib";
 import { Unzip, UnzipPassThrough } from "fflate";
 import { checkLimit, LIMITS } from "../limits.js";
-import { inBlocks } from "../pace.js";
+import { inBlocks } from "../../blocks.js";
 
 /** A file in a zip archive. */
 export interface Member {

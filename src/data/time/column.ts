@@ -1,7 +1,7 @@
 import type { IndeqsError } from "../../errors.js";
 import { checkLimit } from "../limits.js";
 import type { FallbackOptions, ReadingOptions, Row, TimeFormat } from "../options.js";
-import { inBlocks } from "../pace.js";
+import { inBlocks } from "../../blocks.js";
 import { errorAt, type Place, quote } from "../place.js";
 import { NumberList } from "../tracks.js";
 import type { Inferred, TimeKind } from "../types.js";

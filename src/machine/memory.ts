@@ -1,5 +1,5 @@
 import { totalmem } from "node:os";
-import { IndeqsError } from "./errors.js";
+import { IndeqsError } from "../errors.js";
 
 /** Refuses a job that needs more than all the memory of the machine, or of its container. */
 export function checkMemory(megabytes: number, job: string, remedy: string): void {
