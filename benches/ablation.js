@@ -1,8 +1,9 @@
 // Removes each of the default model's additions in turn, and compares with the whole model.
+// A study's runs form no ensemble, so `accuracy.js` has the row for that addition.
 import { loadDataset } from "../dist/index.js";
 import { runStudy } from "./paper/study.js";
 import { danubeWithPastWeather, pems08, RIVER } from "./support/datasets.js";
-import { readArguments, THREADS } from "./support/report.js";
+import { readArguments } from "./support/arguments.js";
 
 const SEEDS = 3;
 
@@ -24,13 +25,10 @@ const WITHOUT = {
   averaging: { training: { averaging: 0 } },
 };
 
-/** A study's runs neither stop early nor form an ensemble, so this addition is put in instead. */
-const ENSEMBLE = { name: "with ensemble", settings: { training: { patience: 2, members: 8 } } };
-
 /** By name: the data, its settings, and the addition that the defaults do not use on it. */
 const DATASETS = {
-  danube: [danubeWithPastWeather, RIVER, "seasonal controls"],
-  pems08: [pems08, {}, "neighbours"],
+  danube: [danubeWithPastWeather, { ...RIVER, training: { updates: 2000 } }, "seasonal controls"],
+  pems08: [pems08, { training: { updates: 1000 } }, "neighbours"],
 };
 
 const usage = "node benches/ablation.js <study folder> <data folder>";
@@ -42,9 +40,8 @@ for (const name of chosen) {
     .map(([addition, settings]) => ({ name: `no ${addition}`, settings }));
   await runStudy(positionals[0], `ablation-${name}`, await loadDataset(source(positionals[1])), {
     ...task,
-    training: { updates: 3000 },
-    variants: [{ name: "default" }, ...removals, ENSEMBLE],
+    variants: [{ name: "default" }, ...removals],
     seeds: SEEDS,
-    threads: THREADS,
+    threads: 1,
   });
 }

@@ -1,9 +1,10 @@
-// Trains with the defaults under time limits, and prints the test scores. It takes about 50 minutes
-// per seed.
+// Trains with the defaults under time limits, and prints the test scores. Each run has one thread,
+// and all rows take about 50 minutes per seed.
 import jstat from "jstat";
 import { loadDataset, simulate, train } from "../dist/index.js";
 import { danube, danubeWeather, danubeWithPastWeather, pems08, RIVER } from "./support/datasets.js";
-import { printHeader, printRow, readArguments, THREADS } from "./support/report.js";
+import { readArguments } from "./support/arguments.js";
+import { printHeader, printRow } from "./support/markdown.js";
 
 const WEEK = 7 * 288;
 
@@ -36,6 +37,7 @@ const ROWS = {
   "pems08-no-copies": [withoutCopies, "30s"],
   "pems08-intervals": [pems08, "30s", INTERVALS],
   "danube-past-weather": [danubeWithPastWeather, "2min", RIVER],
+  "danube-no-ensemble": [danubeWithPastWeather, "2min", { ...RIVER, training: { members: 1 } }],
   "danube-future-weather": [future, "2min", RIVER],
   "danube-intervals": [danubeWithPastWeather, "30s", { ...RIVER, ...INTERVALS }],
   "danube-paper": [danube, "2min", { ...RIVER, preset: "paper" }],
@@ -43,19 +45,10 @@ const ROWS = {
   "advection-uninformed": [advection, "1min", { preset: "paper", model: { outer: "none" } }],
 };
 
-/** Takes `--seeds <count>` out of the arguments, so that `readArguments` sees only its own. */
-function takeSeeds() {
-  const flag = process.argv.indexOf("--seeds");
-  const seeds = flag < 0 ? 1 : Number(process.argv.splice(flag, 2)[1]);
-  if (Number.isInteger(seeds) && seeds > 0) return seeds;
-  console.error("--seeds takes a whole number above 0.");
-  process.exit(2);
-}
-
 /** One run's figures, in the order of the table's columns. */
 async function measure(dataset, settings) {
-  const model = await train(dataset, { ...settings, threads: THREADS });
-  const { mae, rmse, byLead, coverage, baselines } = await model.evaluate(dataset);
+  const model = await train(dataset, { ...settings, device: "cpu", threads: 1 });
+  const { mae, rmse, byLead, coverage, baselines } = await model.evaluate(dataset, { threads: 1 });
   const figures = [
     ...[model.report.seconds, model.info.members, model.info.history, mae, rmse, byLead[0].mae],
     ...[coverage && 100 * coverage, baselines.ridge.mae, baselines.persistence.mae],
@@ -72,19 +65,24 @@ function summarize(values) {
   return `${mean} ± ${Number(jstat.stdev(values, true).toPrecision(2))}`;
 }
 
-const seeds = takeSeeds();
 const usage = "node benches/accuracy.js <data folder> [--seeds <count>]";
-const { positionals, chosen } = readArguments(usage, ROWS, 1);
-printHeader([
-  ...["Row", "Limit", "Seconds", "Members", "Steps read", "MAE", "RMSE", "MAE at one step"],
-  ...["Coverage, %", "Ridge MAE", "Persistence MAE"],
-]);
+const options = { seeds: { type: "string", default: "3" } };
+const { positionals, chosen, seeds } = readArguments(usage, ROWS, 1, options);
+printHeader(
+  [
+    ...["Row", "Limit", "Seconds", "Members", "Steps read", "MAE", "RMSE", "MAE at one step"],
+    ...["Coverage, %", "Ridge MAE", "Persistence MAE"],
+  ],
+  1,
+);
 for (const name of chosen) {
   const [source, maxTime, settings] = ROWS[name];
   const dataset = await loadDataset(await source(positionals[0]));
   const runs = [];
-  for (let seed = 0; seed < seeds; seed++) {
-    runs.push(await measure(dataset, { ...settings, training: { maxTime, seed } }));
+  for (let seed = 0; seed < Number(seeds); seed++) {
+    runs.push(
+      await measure(dataset, { ...settings, training: { ...settings?.training, maxTime, seed } }),
+    );
   }
   const columns = runs[0].map((_, column) => runs.map((run) => run[column]));
   printRow([name, maxTime, ...columns.map(summarize)]);

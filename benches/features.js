@@ -1,12 +1,11 @@
 // Times each feature on simulated data, through the API and the command line. Each row runs in
 // processes of its own.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ROWS } from "./features/rows.js";
-import { printHeader, printRow, readArguments } from "./support/report.js";
+import { readArguments } from "./support/arguments.js";
+import { scratchFolder } from "./support/machine.js";
+import { printHeader, printRow } from "./support/markdown.js";
 
 const { chosen } = readArguments("node benches/features.js", ROWS, 0);
 const measure = fileURLToPath(new URL("features/measure.js", import.meta.url));
@@ -16,16 +15,12 @@ printHeader([
   ...["Peak MB", "`indeqs train`", "`indeqs forecast`"],
 ]);
 for (const name of chosen) {
-  const folder = mkdtempSync(join(tmpdir(), "indeqs-features-"));
-  try {
-    const output = execFileSync(process.execPath, [measure, name, folder], {
-      env: { ...process.env, ...ROWS[name].environment },
-      stdio: ["ignore", "pipe", "inherit"],
-    });
-    const format = (value) => (value < 100 ? value.toPrecision(2) : value.toFixed(0));
-    printRow([name, ...JSON.parse(output).map((value) => Number(format(value)))]);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const folder = scratchFolder();
+  const output = execFileSync(process.execPath, [measure, name, folder], {
+    env: { ...process.env, ...ROWS[name].environment },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const format = (value) => (value < 100 ? value.toPrecision(2) : value.toFixed(0));
+  printRow([name, ...JSON.parse(output).map((value) => Number(format(value)))]);
 }
 console.log("\nTimes are in milliseconds.");

@@ -1,6 +1,5 @@
 // Checks a GPU against the CPU, and times it beside the peers.
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -9,6 +8,7 @@ import { PEERS, PRECISIONS, timedRows } from "./gpu/rows.js";
 import { variants } from "./gpu/variants.js";
 import { checkAgreement } from "./speed/agreement.js";
 import { runProcess } from "./speed/processes.js";
+import { scratchFolder } from "./support/machine.js";
 
 const NAMES = Object.keys(variants({}));
 
@@ -120,13 +120,9 @@ try {
   console.error(`${message}\n\n${USAGE}`);
   process.exit(2);
 }
-const folder = mkdtempSync(join(tmpdir(), "indeqs-gpu-"));
-try {
-  const { checks, rows } = measure(options, folder);
-  console.log(markdown({ checks, rows }, options));
-  const failed = !Object.values(checks).every(passes) || rows.some(({ indeqs }) => indeqs.problem);
-  console.log(failed ? "\nindeqs FAILED." : "\nindeqs had no failure.");
-  process.exitCode = failed ? 1 : 0;
-} finally {
-  rmSync(folder, { recursive: true });
-}
+const folder = scratchFolder();
+const { checks, rows } = measure(options, folder);
+console.log(markdown({ checks, rows }, options));
+const failed = !Object.values(checks).every(passes) || rows.some(({ indeqs }) => indeqs.problem);
+console.log(failed ? "\nindeqs FAILED." : "\nindeqs had no failure.");
+process.exitCode = failed ? 1 : 0;

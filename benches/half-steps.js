@@ -1,7 +1,8 @@
 // Trains on whole steps of simulated advection, and scores forecasts between them against the
 // simulator's exact values.
 import { loadDataset, simulate, train } from "../dist/index.js";
-import { printHeader, printRow, ON_CPU } from "./support/report.js";
+import { ON_CPU } from "./support/machine.js";
+import { printHeader, printRow } from "./support/markdown.js";
 
 const FLOW = { nodes: 16, steps: 6000, seed: 1 };
 const HORIZON = 12;

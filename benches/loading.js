@@ -1,12 +1,13 @@
 // Writes ten million readings in each form to a scratch folder, and loads each in a process of its own.
 import { execFileSync } from "node:child_process";
-import { createWriteStream, mkdtempSync, rmSync, statSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
+import { createWriteStream, statSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { parquetWriteFile } from "hyparquet-writer";
-import { printRow, readArguments } from "./support/report.js";
+import { readArguments } from "./support/arguments.js";
+import { scratchFolder } from "./support/machine.js";
+import { printHeader, printRow } from "./support/markdown.js";
 
 const [NODES, STEPS] = [500, 20_000];
 const count = (length) => Array.from({ length }, (_, index) => index);
@@ -73,28 +74,16 @@ const LOAD = `
 
 const { chosen } = readArguments("node benches/loading.js", ROWS, 0);
 const library = new URL("../dist/index.js", import.meta.url).href;
-const folder = mkdtempSync(join(tmpdir(), "indeqs-loading-"));
+const folder = scratchFolder();
 const megabytes = (bytes) => Math.round(bytes / 1e6);
-console.log(`${cpus()[0].model}, ${NODES} nodes, ${STEPS} steps\n`);
-printRow(["Form", "File, MB", "Seconds", "CPU seconds", "Peak memory, MB"]);
-printRow(["---", "---:", "---:", "---:", "---:"]);
-try {
-  for (const name of chosen) {
-    const [label, write] = ROWS[name];
-    const file = join(folder, "readings");
-    await write(file);
-    const output = execFileSync(process.execPath, [
-      "--input-type=module",
-      "-e",
-      LOAD,
-      library,
-      file,
-    ]);
-    const [values, seconds, cpu, peak] = JSON.parse(output);
-    if (values !== NODES * STEPS) throw new Error(`${label}: read ${values} values`);
-    const size = megabytes(statSync(file).size);
-    printRow([label, size, seconds.toFixed(1), cpu.toFixed(1), megabytes(peak)]);
-  }
-} finally {
-  rmSync(folder, { recursive: true });
+printHeader(["Form", "File, MB", "Seconds", "CPU seconds", "Peak memory, MB"], 1);
+for (const name of chosen) {
+  const [label, write] = ROWS[name];
+  const file = join(folder, "readings");
+  await write(file);
+  const output = execFileSync(process.execPath, ["--input-type=module", "-e", LOAD, library, file]);
+  const [values, seconds, cpu, peak] = JSON.parse(output);
+  if (values !== NODES * STEPS) throw new Error(`${label}: read ${values} values`);
+  const size = megabytes(statSync(file).size);
+  printRow([label, size, seconds.toFixed(1), cpu.toFixed(1), megabytes(peak)]);
 }

@@ -1,11 +1,9 @@
 // Times the command line's training step on one rank and on two, and estimates it on more.
 // It needs `npm run build:mpi` and Open MPI.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { printRow, readArguments } from "./support/report.js";
+import { readArguments } from "./support/arguments.js";
+import { COMMAND, scratchFolder } from "./support/machine.js";
+import { duration, table } from "./support/markdown.js";
 
 /** The flags of each model, and the updates that make about ten seconds on one rank. */
 const ROWS = { default: ["", 60], paper: ["--preset paper", 10] };
@@ -14,12 +12,11 @@ const [NODES, BATCH, REPEATS] = [170, 64, 3];
 const [BYTES_PER_SECOND, LATENCY] = [12.5e9, 5e-6];
 
 const { chosen } = readArguments("node benches/ranks.js", ROWS, 0);
-const folder = mkdtempSync(join(tmpdir(), "indeqs-ranks-"));
-const command = fileURLToPath(new URL("../dist/bin/indeqs.js", import.meta.url));
+const folder = scratchFolder();
 const asRoot = process.getuid() === 0 ? ["--allow-run-as-root"] : [];
 
 function indeqs(line, ranks = 1) {
-  const own = [process.execPath, command, ...line.split(" ").filter(Boolean)];
+  const own = [process.execPath, COMMAND, ...line.split(" ").filter(Boolean)];
   const options = { cwd: folder, encoding: "utf8", stdio: "pipe" };
   return execFileSync(
     "mpirun",
@@ -53,27 +50,21 @@ function exchange(ranks, bytes) {
   return ring + 2 * Math.log2(ranks) * LATENCY;
 }
 
-try {
-  indeqs(`simulate --nodes ${NODES} --steps 1500 --out .`);
-  for (const name of chosen) {
-    const [flags, updates] = ROWS[name];
-    const [one, two] = [1, 2].map((ranks) => measure(flags, { ranks, updates, batch: BATCH }));
-    const bytes = 4 * JSON.parse(indeqs("info model --json")).parameters;
-    const single = measure(flags, { ranks: 1, updates: 20 * updates, batch: 1 }).step;
-    const perWindow = (one.step - single) / (BATCH - 1);
-    const milliseconds = (seconds) => `${(1000 * seconds).toFixed(1)} ms`;
-    console.log(
-      `\n${name}: an update takes ${milliseconds(one.step)} on one rank and ${milliseconds(two.step)} on two ` +
-        `(${(one.step / two.step).toFixed(2)}×; the whole command ${(one.whole / two.whole).toFixed(2)}×), ` +
-        `and ${milliseconds(single)} for one window. The gradient has ${(bytes / 1e6).toFixed(2)} MB.\n`,
-    );
-    printRow(["Ranks", `Estimated speed-up, batch ${BATCH}`]);
-    printRow(["---:", "---:"]);
-    for (const ranks of [2, 4, 8, 16, 32, 64]) {
-      const step = single + perWindow * (BATCH / ranks - 1) + exchange(ranks, bytes);
-      printRow([ranks, (one.step / step).toFixed(1)]);
-    }
-  }
-} finally {
-  rmSync(folder, { recursive: true });
+indeqs(`simulate --nodes ${NODES} --steps 1500 --out .`);
+for (const name of chosen) {
+  const [flags, updates] = ROWS[name];
+  const [one, two] = [1, 2].map((ranks) => measure(flags, { ranks, updates, batch: BATCH }));
+  const bytes = 4 * JSON.parse(indeqs("info model --json")).parameters;
+  const single = measure(flags, { ranks: 1, updates: 20 * updates, batch: 1 }).step;
+  const perWindow = (one.step - single) / (BATCH - 1);
+  console.log(
+    `\n${name}: an update takes ${duration(one.step)} on one rank and ${duration(two.step)} on two ` +
+      `(${(one.step / two.step).toFixed(2)}×; the whole command ${(one.whole / two.whole).toFixed(2)}×), ` +
+      `and ${duration(single)} for one window. The gradient has ${(bytes / 1e6).toFixed(2)} MB.\n`,
+  );
+  const estimates = [2, 4, 8, 16, 32, 64].map((ranks) => {
+    const step = single + perWindow * (BATCH / ranks - 1) + exchange(ranks, bytes);
+    return [ranks, (one.step / step).toFixed(1)];
+  });
+  console.log(table(["Ranks", `Estimated speed-up, batch ${BATCH}`], estimates));
 }

@@ -1,7 +1,9 @@
 // Scores PeMS08 forecasts from the same test origins, given more and more of their history.
 import { loadDataset, train } from "../dist/index.js";
 import { pems08 } from "./support/datasets.js";
-import { printHeader, printRow, readArguments, ON_CPU } from "./support/report.js";
+import { readArguments } from "./support/arguments.js";
+import { ON_CPU } from "./support/machine.js";
+import { printHeader, printRow } from "./support/markdown.js";
 
 const HISTORIES = { hour: 12, day: 288, week: 2016, fortnight: 4032, all: Infinity };
 const HORIZON = 12;

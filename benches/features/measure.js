@@ -2,13 +2,12 @@
 import { execFileSync } from "node:child_process";
 import { createWriteStream, writeFileSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { fileURLToPath } from "node:url";
 import { loadDataset, simulate, train } from "../../dist/index.js";
+import { COMMAND } from "../support/machine.js";
 import { ROWS, USUAL } from "./rows.js";
 
 const STEP = 300_000;
 const START = Date.UTC(2024, 0, 1);
-const COMMAND = fileURLToPath(new URL("../../dist/bin/indeqs.js", import.meta.url));
 
 const [name, folder] = process.argv.slice(2);
 const { nodes, steps, updates, gaps, jitter, threads, settings } = { ...USUAL, ...ROWS[name] };

@@ -1,6 +1,6 @@
 // Judges the results, and gives them as Markdown.
 import { cpus } from "node:os";
-import { duration, NONE, table } from "../speed/report.js";
+import { duration, NONE, table } from "../support/markdown.js";
 import { PEERS, TARGETS } from "./rows.js";
 
 /**

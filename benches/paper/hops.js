@@ -1,5 +1,5 @@
 // MAE against the highest power of the adjacency matrix, on simulated advection.
-import { readArguments } from "../support/report.js";
+import { readArguments } from "../support/arguments.js";
 import { advection, runExperiment } from "./setup.js";
 
 const HOPS = { inner: [1, 2, 3, 4], outer: [1, 2, 3, 4] };

@@ -1,5 +1,5 @@
 // MAE against the number of nodes, on simulated advection.
-import { readArguments } from "../support/report.js";
+import { readArguments } from "../support/arguments.js";
 import { advection, runExperiment, VARIANTS } from "./setup.js";
 
 const SIZES = { 4: 4, 8: 8, 16: 16, 32: 32, 64: 64, 128: 128 };

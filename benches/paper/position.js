@@ -1,6 +1,6 @@
 // Whether it matters where the graph enters: the paper's variants, and the uninformed one with the
 // same graph in one other place. It shares its study with `nodes.js`.
-import { readArguments } from "../support/report.js";
+import { readArguments } from "../support/arguments.js";
 import { advection, runExperiment } from "./setup.js";
 
 const PLACES = ["initial", "control", "decoder"].map((place) => ({

@@ -1,7 +1,7 @@
 // The paper's variants and the decoders, on the Danube and PeMS08.
 import { loadDataset } from "../../dist/index.js";
 import { danube, pems08, RIVER } from "../support/datasets.js";
-import { readArguments } from "../support/report.js";
+import { readArguments } from "../support/arguments.js";
 import { runExperiment, VARIANTS } from "./setup.js";
 
 const DATASETS = {

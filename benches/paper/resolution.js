@@ -1,5 +1,5 @@
 // MAE against the number of measuring nodes along each edge of one flow.
-import { readArguments } from "../support/report.js";
+import { readArguments } from "../support/arguments.js";
 import { advection, runExperiment, VARIANTS } from "./setup.js";
 
 /** By resolution: the study's name. Uncut edges give the data of `nodes.js`, and share its runs. */

@@ -1,5 +1,5 @@
 // MAE and CPU time against the solver and its step size, for the outer variant on a cubic path.
-import { readArguments } from "../support/report.js";
+import { readArguments } from "../support/arguments.js";
 import { advection, runExperiment } from "./setup.js";
 
 /** By method: its steps per data step. The first is the control. */

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeScope, tabulateStudy } from "../../dist/compare/table.js";
 import { compare } from "../../dist/index.js";
-import { printRow } from "../support/report.js";
+import { table } from "../support/markdown.js";
 
 function cpuSeconds() {
   const { user, system } = process.cpuUsage();
@@ -35,7 +35,6 @@ export async function runStudy(folder, name, dataset, options) {
   });
   console.log(`\n${name}, ${dataset.nodes.length} nodes. ${describeScope(study)}\n`);
   const [header, ...rows] = tabulateStudy(study);
-  printRow([...header, "CPU seconds"]);
-  printRow([...header, ""].map(() => "---"));
-  for (const row of rows) printRow([...row, meanOf(row[0]).toFixed(1)]);
+  const timed = rows.map((row) => [...row, meanOf(row[0]).toFixed(1)]);
+  console.log(table([...header, "CPU seconds"], timed));
 }

@@ -1,6 +1,6 @@
 // Times indeqs on one row: `indeqs.js <row> <data folder> <job folder>`. Prints JSON.
 import { train } from "../../dist/index.js";
-import { ON_CPU } from "../support/report.js";
+import { ON_CPU } from "../support/machine.js";
 import { forwardOperations } from "./arithmetic.js";
 import { writeJob } from "./job.js";
 import { ROWS } from "./rows.js";

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
-import { THREADS } from "../support/report.js";
+import { THREADS } from "../support/machine.js";
 
 const PEER_ENVIRONMENT = {
   // Without these, glibc gives every large tensor back to the kernel and faults it in again.

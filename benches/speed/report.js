@@ -1,4 +1,5 @@
 // The results as Markdown.
+import { duration, NONE, table } from "../support/markdown.js";
 
 const COLUMNS = {
   "PyTorch, torchcde": ["torchcde"],
@@ -6,23 +7,12 @@ const COLUMNS = {
   "Hand-tuned JAX": ["scan"],
   "Hand-tuned PyTorch": ["tuned", "port"],
 };
-export const NONE = "–";
-
-export function table(header, rows) {
-  return [header, header.map((_, column) => (column === 0 ? "---" : "---:")), ...rows]
-    .map((cells) => `| ${cells.join(" | ")} |`)
-    .join("\n");
-}
 
 function peerCells(peers, format) {
   const cell = (names) => names.map((name) => peers[name]).find(Boolean);
   return Object.values(COLUMNS)
     .map(cell)
     .map((peer) => (peer ? format(peer) : NONE));
-}
-
-export function duration(seconds) {
-  return seconds < 0.9995 ? `${(1000 * seconds).toPrecision(3)} ms` : `${seconds.toPrecision(3)} s`;
 }
 
 function timeRow({ title, indeqs, peers }, task, gigaflops) {

@@ -1,5 +1,5 @@
 // Turns a row into the options that train on it and the windows that the peers get.
-import { THREADS } from "../support/report.js";
+import { THREADS } from "../support/machine.js";
 
 /** Leaves the weights as they start, so that every update is the same work for every contestant. */
 export const STILL = 1e-9;
