@@ -11,15 +11,6 @@ const codes = ({ warnings }) => warnings.map(({ code }) => code);
 const DAYS = ["A 2024-01-12 1", "A 2024-01-13 2"];
 const TEXT = "date,A\n2024-01-12,1\n2024-01-13,2\n";
 
-test.each([9.96921e36, -3.4028235e38, Math.fround(1e20), -32_768])(
-  "the fill value %d is missing",
-  async (fill) => {
-    const readings = file(`${TEXT}2024-01-14,${fill}\n`);
-    expect(await read({ readings })).toEqual(DAYS);
-    expect(codes(await loadDataset({ readings }))).toEqual(["UNDECLARED_MISSING"]);
-  },
-);
-
 describe("a model of dates", () => {
   const timed = file(`${TEXT}2024-01-14,3\n2024-01-15T06:00Z,4\n`);
 
@@ -124,12 +115,36 @@ describe("times in several columns", () => {
     ["date,hour,minute,A", "20240112,23,0,1", "20240113,0,0,2"],
     ["year,month,day,hour,A", "2024,1,12,23,1", "2024,1,13,0,2"],
     ["day,month,year,time,A", "12,Jan,2024,23:00,1", "13,Jan,2024,00:00,2"],
+    ["date,hour,minute,second,A", "2024-01-12,23,0,0,1", "2024-01-13,0,0,0,2"],
+    [
+      "datetime,date,time,A",
+      "2024-01-12 23:00,2024-01-12,23:00,1",
+      "2024-01-13 00:00,2024-01-13,00:00,2",
+    ],
+    ["start,end,A", "2024-01-12 23:00,2024-01-13 00:00,1", "2024-01-13 00:00,2024-01-13 01:00,2"],
+    [
+      "start,end,name,flow",
+      "2024-01-12 23:00,2024-01-13 00:00,A,1",
+      "2024-01-13 00:00,2024-01-13 01:00,A,2",
+    ],
     ["date,A", "2024011223,1", "2024011300,2"],
     ["datetime,tz_cd,A", "2024-01-12 18:00,EST,1", "2024-01-12 16:00,PST,2"],
     ["datetime,tz,A", "2024-01-13 00:00,+01:00,1", "2024-01-12 20:30,-0330,2"],
     ["date,time,timezone,A", "12.01.2024,23:00,UTC,1", "13.01.2024,01:00,Europe/Berlin,2"],
   ])("%s", async (...lines) => {
     expect(await read({ readings: csv(...lines) })).toEqual(HOURS);
+  });
+
+  test("a column of seconds counts", async () => {
+    const readings = csv("date,hour,minute,second,A", "2024-01-12,23,5,7,1");
+    expect((await loadDataset({ readings })).readings.times[0]).toBe(
+      Date.UTC(2024, 0, 12, 23, 5, 7),
+    );
+  });
+
+  test("a time of day that cannot be read is no node's id", async () => {
+    const readings = csv("date,time,A", "2024-01-12,1 PM,1");
+    await expectError(loadDataset({ readings }), "INVALID_TIME", /line 2.*1 PM/);
   });
 
   test("`timezone` settles an ambiguous abbreviation", async () => {
@@ -191,10 +206,4 @@ describe("other containers", () => {
     const edges = file(Buffer.from("\x93NUMPY", "latin1"), "edges.npy");
     await expectError(loadDataset({ readings: table, edges }), "FILE_NOT_TEXT", /NumPy/);
   });
-});
-
-test("an outlet's row in an edge list is no edge", async () => {
-  const readings = csv("date,A,B", "2024-01-12,1,2");
-  const { edges } = await loadDataset({ readings, edges: csv("from,to,weight", "A,B,2", "B,,") });
-  expect(edges).toEqual([[0, 1, 2]]);
 });

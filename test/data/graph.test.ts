@@ -43,6 +43,32 @@ describe("edges", () => {
     expect((await loadDataset({ readings, edges: edges as never })).edges).toEqual([[0, 1, 1]]);
   });
 
+  test.each(["", "NA"])("an outlet's row with %j is no edge", async (blank) => {
+    const edges = file(`from,to,weight\n2,10,3\n10,${blank},${blank}\n`);
+    const data = await loadDataset({ readings, edges, keepUngauged: true });
+    expect([data.nodes, data.edges]).toEqual([IDS, [[0, 1, 3]]]);
+  });
+
+  test("a node may be called NA", async () => {
+    const named = { values: [1, 2], nodes: ["AO", "NA"] };
+    expect((await loadDataset({ readings: named, edges: [["AO", "NA"]] })).edges).toEqual([
+      [0, 1, 1],
+    ]);
+  });
+
+  test.each([
+    ["weights", 0.5, []],
+    ["reach_id", 1, []],
+    ["share", 1, ["COLUMN_NOT_WEIGHT"]],
+    ["cost", 1, ["COLUMN_NOT_WEIGHT"]],
+  ])("a column %s gives the weight %d", async (name, weight, codes) => {
+    const { edges, warnings } = await loadDataset({
+      readings,
+      edges: file(`from,to,${name}\n2,10,0.5\n`),
+    });
+    expect([edges, warnings.map(({ code }) => code)]).toEqual([[[0, 1, weight]], codes]);
+  });
+
   test("an empty list is fine", async () => {
     for (const edges of [file(""), file("from,to\n"), [], undefined]) {
       expect((await loadDataset({ readings, edges })).edges).toEqual([]);
@@ -162,6 +188,15 @@ describe("attributes", () => {
       "TEXT_COLUMNS",
       "ATTRIBUTES_ABSENT",
     ]);
+  });
+
+  test("take their ids from the chosen column of nodes", async () => {
+    const { attributes } = await loadDataset({
+      readings: { values: [1, 2], nodes: [1, 2] },
+      attributes: file(",pegel,area\n0,1,10\n1,2,20\n"),
+      columns: { node: "pegel" },
+    });
+    expect(attributes).toEqual([{ name: "area", values: [10, 20] }]);
   });
 
   test.each([

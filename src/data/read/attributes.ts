@@ -5,7 +5,7 @@ import { indexIds, nodeId, sortIds } from "../nodes.js";
 import type { ReadingOptions } from "../options.js";
 import { errorAt, listNames, quote } from "../place.js";
 import type { Dataset } from "../types.js";
-import { findColumn, findHeader, isUnitsRow, NODE_NAMES, scanBody } from "./header.js";
+import { findColumn, findHeader, isUnitsRow, namedColumn, NODE_NAMES, scanBody } from "./header.js";
 import type { NumberReader } from "./numbers.js";
 import { clean, type Table } from "./table.js";
 import { textColumnsWarning, ValueColumns } from "./value-columns.js";
@@ -19,9 +19,13 @@ export async function readAttributes(
 ): Promise<Pick<Dataset, "attributes" | "warnings">> {
   const { place } = table;
   const { file } = place;
-  const header = findHeader(table, (cells) => findColumn(cells, NODE_NAMES) >= 0);
+  const findIds = (cells: string[]): number => {
+    const chosen = namedColumn(cells, options.columns?.node);
+    return chosen >= 0 ? chosen : findColumn(cells, NODE_NAMES);
+  };
+  const header = findHeader(table, (cells) => findIds(cells) >= 0);
   if (!header) throw errorAt(place, "NO_READINGS", "there are no rows of data.");
-  const idColumn = Math.max(findColumn(header.cells, NODE_NAMES), 0);
+  const idColumn = Math.max(findIds(header.cells), 0);
   if (nodes.includes(nodeId(header.cells[idColumn]))) {
     const cause = "this row holds data, but a header must name the attributes first.";
     throw errorAt({ ...place, line: header.line }, "HEADER_MISSING", cause);

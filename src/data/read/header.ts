@@ -1,6 +1,13 @@
 import { errorAt, listNames, quote } from "../place.js";
 import { looksLikeDate } from "../time/spelling.js";
-import { type Cell, clean, type HeadRow, type Table, type Visitor } from "./table.js";
+import {
+  type Cell,
+  clean,
+  type HeadRow,
+  isPlainNumber,
+  type Table,
+  type Visitor,
+} from "./table.js";
 
 /** The usual headers of a column of node ids, most telling first. */
 export const NODE_NAMES = ["node", "sensor", "station", "gauge", "site", "detector", "location"]
@@ -72,8 +79,7 @@ export function findHeader(
     .sort((left, right) => left - right);
   const firstData = head.findIndex(
     ({ cells }) =>
-      looksLikeDate(cells[0]) &&
-      cells.some((cell) => /^-?[\d.,]+$/.test(cell) && !looksLikeDate(cell)),
+      looksLikeDate(cells[0]) && cells.some((cell) => isPlainNumber(cell) && !looksLikeDate(cell)),
   );
   const above = firstData < 0 ? head : head.slice(0, firstData + 1);
   const wide = above.filter((row) => width(row) >= widths[widths.length >> 1]);

@@ -12,7 +12,7 @@ import {
 } from "./header.js";
 import { NumberReader, TEXT } from "./numbers.js";
 import type { HeadRow, Table } from "./table.js";
-import { findTimeParts, findYear, type TimeParts } from "./time-parts.js";
+import { findTimeParts, findYear, looksLikeTime, type TimeParts } from "./time-parts.js";
 
 /** Reading options for one variable. */
 export interface SeriesOptions extends FallbackOptions {
@@ -137,7 +137,7 @@ function unnamedTime({ table, header, first, content }: Survey, taken: number[])
 
 /** Which of the remaining columns hold values, and which holds ids if no header said so. */
 function valueColumns(
-  { table, header, content }: Survey,
+  { table, header, first, content }: Survey,
   rest: number[],
   { node, value }: { node: number; value: number },
   valueChosen: boolean,
@@ -152,12 +152,12 @@ function valueColumns(
   const numeric = holding("number");
   const candidates = value >= 0 ? [value] : numeric.length > 0 ? numeric : holding("blank");
   // Ids come before the values that they name; flags come after them.
-  const idsFirst =
-    candidates.length === 1 && rest[0] < candidates[0] && content(rest[0]) === "text";
+  const ids = rest.find((column) => !looksLikeTime(first[column] ?? "")) ?? Infinity;
+  const idsFirst = candidates.length === 1 && ids < candidates[0] && content(ids) === "text";
   if (node >= 0 || idsFirst) {
     if (candidates.length > 1) throw ambiguous(candidates, "value");
     return {
-      node: node >= 0 ? node : rest[0],
+      node: node >= 0 ? node : ids,
       values: candidates.length > 0 ? candidates : rest.slice(0, 1),
     };
   }

@@ -26,6 +26,8 @@ interface Example {
 /** Reads the numbers of one table, and learns from them which decimal mark it uses. */
 export class NumberReader {
   private readonly blanks: Set<string>;
+  /** Whether a declared marker, such as `99,9`, has the form of a number. */
+  private readonly commaMarkers: boolean;
   private readonly decimal: Mark | undefined;
   /** Per mark, a number that only that decimal mark explains. */
   private readonly proof: Partial<Record<Mark, Example>> = {};
@@ -43,6 +45,7 @@ export class NumberReader {
     const declared = [options.missing ?? []].flat().filter((value) => typeof value === "string");
     const words = declared.filter((word) => Number.isNaN(Number(word)));
     this.blanks = new Set([...BLANKS, ...words.map((word) => word.trim().toLowerCase())]);
+    this.commaMarkers = words.some((word) => word.includes(","));
     this.decimal = options.decimal;
     if (this.decimal) this.trusted = this.decimal.charCodeAt(0);
   }
@@ -63,6 +66,7 @@ export class NumberReader {
     }
     const digits = length - start - (mark < 0 ? 0 : 1);
     if (digits === 0 || digits > 300) return this.readUnusual(cell, line);
+    if (mark >= 0 && this.commaMarkers && this.isMissing(cell)) return NaN;
     if (mark >= 0 && !this.proven) {
       const likeThousands = length - mark === 4 && mark - start <= 3 && cell.charCodeAt(start) > 48;
       if (!likeThousands) return this.readUnusual(cell, line);
@@ -71,6 +75,11 @@ export class NumberReader {
     if (digits > 15) return Number(this.trusted === 44 ? cell.replace(",", ".") : cell);
     const value = mark < 0 ? whole : whole / POWERS[length - mark - 1];
     return start === 0 ? value : -value;
+  }
+
+  /** Whether trimmed text is blank, or a word for a missing value. */
+  isMissing(text: string): boolean {
+    return this.blanks.has(text.toLowerCase());
   }
 
   /** The decimal mark with which to read the table again, if some numbers were misread. */
@@ -104,7 +113,7 @@ export class NumberReader {
 
   private readUnusual(cell: string, line: number): number {
     let text = clean(cell);
-    if (this.blanks.has(text.toLowerCase())) return NaN;
+    if (this.isMissing(text)) return NaN;
     if (text.length > 400) return TEXT;
     if (/[^ -~]/.test(text))
       text = text.replace(/[²³¹]/g, "^").normalize("NFKC").replace(/^[−–]/, "-");

@@ -10,7 +10,7 @@ import { flagWarning } from "./flags.js";
 import { JOINED_ADVICE, scanBody } from "./header.js";
 import { findLayout, type SeriesOptions } from "./layout.js";
 import type { NumberReader } from "./numbers.js";
-import { type Cell, checkRows, clean, type Table } from "./table.js";
+import { type Cell, checkRows, clean, isPlainNumber, type Table } from "./table.js";
 import { joinTime, withZone } from "./time-parts.js";
 import { textColumnsWarning, ValueColumns } from "./value-columns.js";
 
@@ -116,7 +116,7 @@ export async function readSeriesTable(
     times.add(joinTime(date, cells, parts), line);
     if (issued >= 0) issues.add(withZone(clean(cells[issued]), cells, parts), line);
     for (const column of doubtful)
-      if (/^-?[\d.,]+$/.test(clean(cells[column] ?? ""))) numbered.add(column);
+      if (isPlainNumber(clean(cells[column] ?? ""))) numbered.add(column);
     if (node >= 0) nodes.add(cells[node], line);
     columns.add(cells, line);
     lines.push(line);

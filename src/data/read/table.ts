@@ -65,6 +65,11 @@ export function clean(cell: Cell): string {
   return text.length > 1 && text[0] === '"' && text.endsWith('"') ? text.slice(1, -1).trim() : text;
 }
 
+/** Whether trimmed text is digits, with any sign and marks. */
+export function isPlainNumber(text: string): boolean {
+  return /^-?[\d.,]+$/.test(text);
+}
+
 /** Refuses a table whose rows after `line`, of `each` items, are past a limit, before they are read. */
 export async function checkRows(
   table: Table,

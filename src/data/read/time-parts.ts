@@ -2,7 +2,7 @@
 import { BEFORE_ZONE } from "../time/column.js";
 import { looksLikeDate, respellCompact } from "../time/spelling.js";
 import { findColumn } from "./header.js";
-import { type Cell, clean } from "./table.js";
+import { type Cell, clean, isPlainNumber } from "./table.js";
 
 /** The columns that complete the time column. An index is -1 where there is no such column. */
 export interface TimeParts {
@@ -14,12 +14,20 @@ export interface TimeParts {
   clock: number;
   /** The minute of that hour. */
   minute: number;
+  /** The second of that minute. */
+  second: number;
   /** The time zone. */
   zone: number;
 }
 
 const CLOCK_NAMES = ["time", "zeit", "uhrzeit", "hour", "stunde"];
 const MONTH_NAMES = ["month", "monat"];
+const CLOCK = /^\d\d?:\d\d/;
+
+/** Whether text is a date or a time of day. */
+export function looksLikeTime(text: string): boolean {
+  return looksLikeDate(text) || CLOCK.test(text);
+}
 
 /** The column of years, in a table whose `first` row has a year and a month in place of a date. */
 export function findYear(names: string[], first: string[]): number {
@@ -38,15 +46,20 @@ export function findTimeParts(names: string[], first: string[], time: number): T
   const date = respellCompact(first[time] ?? "") || (first[time] ?? "");
   const isDay = month >= 0 || (looksLikeDate(date) && !date.includes(":"));
   const clock = find(true, CLOCK_NAMES);
-  const isHour = isDay && /^\d\d?$/.test(first[clock] ?? "");
+  const hour = first[clock] ?? "";
+  const isHour = isDay && /^\d\d?$/.test(hour);
+  // Beside a whole timestamp, a time of day may only repeat it.
+  const isClock = isDay ? !isPlainNumber(hour) : CLOCK.test(hour) && !date.includes(hour);
+  const minute = find(isHour, ["minute"]);
   const zone = find(true, ["tzcd", "timezone", "utcoffset", "tz"]);
   // A column TZ of plain numbers is a node.
   const isNode = names[zone]?.length === 2 && /^([\d.,]*|nan?)$/i.test(first[zone] ?? "");
   return {
     month,
     day: find(month >= 0, ["day", "tag"]),
-    clock: isHour || /^\d\d?:\d\d/.test(first[clock] ?? "") ? clock : -1,
-    minute: find(isHour, ["minute"]),
+    clock: isHour || isClock ? clock : -1,
+    minute,
+    second: find(minute >= 0, ["second"]),
     zone: isNode ? -1 : zone,
   };
 }
@@ -60,7 +73,7 @@ export function withZone(time: string, cells: Cell[], { zone }: TimeParts): stri
 
 /** A row's whole time as text, from what its time column holds. */
 export function joinTime(start: string, cells: Cell[], parts: TimeParts): string {
-  const { month, day, clock, minute } = parts;
+  const { month, day, clock, minute, second } = parts;
   let text = start;
   if (month >= 0) {
     const [name, number] = [clean(cells[month]), day < 0 ? "1" : clean(cells[day])];
@@ -69,8 +82,10 @@ export function joinTime(start: string, cells: Cell[], parts: TimeParts): string
   if (clock >= 0) {
     if (text.length === 8) text = respellCompact(text) || text;
     const hour = clean(cells[clock]);
-    const minutes = minute < 0 ? "00" : clean(cells[minute]).padStart(2, "0");
-    text += hour === "" || hour.includes(":") ? ` ${hour}` : ` ${hour.padStart(2, "0")}:${minutes}`;
+    const pad = (column: number): string =>
+      column < 0 ? "00" : clean(cells[column]).padStart(2, "0");
+    const isHour = hour.length === 1 || hour.length === 2;
+    text += isHour ? ` ${pad(clock)}:${pad(minute)}:${pad(second)}` : ` ${hour}`;
   }
   return withZone(text, cells, parts);
 }
