@@ -1,6 +1,6 @@
 import { access, constants, readFile, stat, statfs, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { fileError } from "./data/read/table.js";
+import { fileError } from "./data/formats/input.js";
 import { IndeqsError, messageOf } from "./errors.js";
 
 /** The error for a file or folder that could not be written. */

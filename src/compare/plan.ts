@@ -3,7 +3,8 @@ import { checkSettings, mergeSettings, type RawSettings, settingOf } from "../co
 import type { Configuration } from "../config/schema.js";
 import type { Dataset, Timeline } from "../data/index.js";
 import { invalidOption, parseWith } from "../data/options.js";
-import { joinEdges, readEdges } from "../data/read/edges.js";
+import { readEdges } from "../data/network/edges.js";
+import { joinEdges } from "../data/network/join.js";
 import { IndeqsError, type Warning } from "../errors.js";
 import { checkSignal } from "../native/call.js";
 import { planTraining, type TrainingJob } from "../train/plan.js";

@@ -1,6 +1,8 @@
 import { IndeqsError, type Warning } from "../errors.js";
 import { checkLimit } from "./limits.js";
-import { allMarkers } from "./missing.js";
+import { readAttributes } from "./network/attributes.js";
+import { readEdges } from "./network/edges.js";
+import { joinEdges, weighDistances } from "./network/join.js";
 import { sortIds } from "./nodes.js";
 import {
   checkOptions,
@@ -10,12 +12,11 @@ import {
   type SeriesSource,
 } from "./options.js";
 import { listNames, quote } from "./place.js";
-import { readAttributes } from "./read/attributes.js";
-import { joinEdges, readEdges, weighDistances } from "./read/edges.js";
 import type { SeriesOptions } from "./read/layout.js";
-import { withNumbers } from "./read/numbers.js";
-import { loadSeries } from "./series.js";
-import { mapSeries, stampRows } from "./stamp.js";
+import { loadSeries } from "./read/variable.js";
+import { allMarkers } from "./series/missing.js";
+import { mapSeries, stampRows } from "./series/stamp.js";
+import { readTable } from "./table/open.js";
 import { spell } from "./time/column.js";
 import { parseDuration } from "./time/duration.js";
 import { zoneNamed } from "./time/zone.js";
@@ -114,7 +115,7 @@ export async function loadDataset(options: DatasetOptions, schema?: DataSchema):
   const described =
     attributes === undefined
       ? undefined
-      : await withNumbers(attributes, "attributes", reading, (table, numbers) =>
+      : await readTable(attributes, "attributes", reading, (table, numbers) =>
           readAttributes(table, numbers, nodes, reading),
         );
   warnings.push(...graph.warnings, ...(described?.warnings ?? []));

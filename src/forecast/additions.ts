@@ -6,7 +6,7 @@ import type { DataSchema, Dataset, Series, SeriesSource } from "../data/index.js
 import { loadCovariates, loadReadings } from "../data/load.js";
 import { checkOptions, invalidOption } from "../data/options.js";
 import { quote } from "../data/place.js";
-import { updateSeries } from "../data/update.js";
+import { updateSeries } from "../data/series/update.js";
 import { IndeqsError, type Warning } from "../errors.js";
 import { findCovariate } from "./history.js";
 

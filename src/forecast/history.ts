@@ -2,8 +2,8 @@
 import { earliestOrigin } from "../data/align/origin.js";
 import type { AlignedData, CovariateSchema, DataSchema, Dataset, Series } from "../data/index.js";
 import { stepLength } from "../data/time/duration.js";
-import { findReading, findReadingUpTo, trackOf } from "../data/tracks.js";
-import { trimSeries } from "../data/update.js";
+import { findReading, findReadingUpTo, trackOf } from "../data/series/tracks.js";
+import { trimSeries } from "../data/series/update.js";
 import { SPACING_READINGS } from "./status.js";
 
 /** The covariate of this name that a model reads, in either role. */

@@ -1,7 +1,7 @@
 /** How far values that are out of range move the forecasts of other nodes. */
 import type { AlignedData } from "../data/index.js";
 import { listNames } from "../data/place.js";
-import { eachTrack } from "../data/tracks.js";
+import { eachTrack } from "../data/series/tracks.js";
 import type { NativeDescription, NativeSeries, Ranges } from "../native/types.js";
 import { type Assessment, isFarOutside } from "./status.js";
 

@@ -1,11 +1,11 @@
 import { applyRemembered } from "../data/align/remembered.js";
 import type { Dataset, SeriesSource } from "../data/index.js";
-import { allMarkers } from "../data/missing.js";
-import { mapSeries } from "../data/stamp.js";
+import { allMarkers } from "../data/series/missing.js";
+import { mapSeries } from "../data/series/stamp.js";
 import { DAY } from "../data/time/duration.js";
 import { formatTime } from "../data/time/timeline.js";
 import { zoneNamed } from "../data/time/zone.js";
-import { spanOf } from "../data/tracks.js";
+import { spanOf } from "../data/series/tracks.js";
 import { IndeqsError, type Warning } from "../errors.js";
 import type { Runner } from "../model/runner.js";
 import { type Additions, addToDataset, snapshot } from "./additions.js";

@@ -1,7 +1,7 @@
 import { knownAt } from "../data/align/coverage.js";
 import { type AlignedData, type LastReading, lastReadings } from "../data/index.js";
 import { quote } from "../data/place.js";
-import { countUpTo, findReading, findReadingUpTo, trackOf } from "../data/tracks.js";
+import { countUpTo, findReading, findReadingUpTo, trackOf } from "../data/series/tracks.js";
 import type { Warning } from "../errors.js";
 import { summarizeNodes } from "../model/readings.js";
 import { warnAboutNodes } from "../model/warnings.js";

@@ -1,5 +1,5 @@
 import { inBlocks } from "../blocks.js";
-import { countUpTo, trackOf } from "../data/tracks.js";
+import { countUpTo, trackOf } from "../data/series/tracks.js";
 import type { NativeSeries } from "../native/types.js";
 
 /**

@@ -5,7 +5,7 @@ import { parquetWriteBuffer } from "hyparquet-writer";
 import { afterAll } from "vitest";
 import { alignDataset, describeDataset, loadDataset } from "../../src/data/index.js";
 import type { AlignedData, DatasetOptions } from "../../src/data/index.js";
-import { trackOf } from "../../src/data/tracks.js";
+import { trackOf } from "../../src/data/series/tracks.js";
 import type { NativeSeries } from "../../src/native/types.js";
 
 const folder = mkdtempSync(join(tmpdir(), "indeqs-data-"));

@@ -1,8 +1,9 @@
 import type { Aggregation } from "../options.js";
+import { TrackList } from "../series/lists.js";
+import { eachTrack, type Track } from "../series/tracks.js";
 import { stepLength } from "../time/duration.js";
 import { Timeline } from "../time/timeline.js";
 import { zoneNamed } from "../time/zone.js";
-import { eachTrack, NumberList, type Track } from "../tracks.js";
 import type { Grid, Series, Step } from "../types.js";
 
 const COMBINE: Record<Aggregation, (total: number, value: number) => number> = {
@@ -48,24 +49,22 @@ export async function aggregate(
     return dated ? next + slack * stepLength(fine) >= end(knot) : next > end(knot);
   };
   const combine = COMBINE[how];
-  const [times, values, issued] = [new NumberList(), new NumberList(), new NumberList()];
-  const offsets = new Uint32Array(series.nodes.length + 1);
+  const tracks = new TrackList();
 
-  const aggregateTrack = (track: Track, node: number): void => {
-    let [knot, issue, total, count, last, spacing] = [NaN, 0, 0, 0, Infinity, 0];
+  const aggregateTrack = (track: Track): void => {
+    let [knot, total, count, last, spacing] = [NaN, 0, 0, Infinity, 0];
+    let issue: number | undefined;
     const flush = (): void => {
       if (count === 0) return;
       if (how === "sum" ? count < expected(knot) : !isFinished(knot, last, spacing)) return;
-      times.push(timeline.time(knot));
-      values.push(how === "mean" ? total / count : total);
-      if (track.issued) issued.push(issue);
+      tracks.push(timeline.time(knot), how === "mean" ? total / count : total, issue);
     };
     for (let index = 0; index < track.values.length; index++) {
       const value = track.values[index];
       if (Number.isNaN(value)) continue;
       const time = track.times[index];
       const ownKnot = knotOf(time);
-      const ownIssue = track.issued?.[index] ?? 0;
+      const ownIssue = track.issued?.[index];
       if (ownKnot !== knot || ownIssue !== issue) {
         flush();
         knot = ownKnot;
@@ -76,16 +75,8 @@ export async function aggregate(
       [last, spacing] = [time, time - last];
     }
     flush();
-    offsets[node + 1] = values.length;
+    tracks.endTrack();
   };
   await eachTrack(series, aggregateTrack, 4);
-  return {
-    ...series,
-    kind: grid.kind,
-    times: times.view(),
-    starts: offsets.slice(0, -1),
-    offsets,
-    values: values.view(),
-    ...(series.issued && { issued: issued.view() }),
-  };
+  return { ...series, kind: grid.kind, ...tracks.finish(series) };
 }

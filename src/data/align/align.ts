@@ -4,8 +4,8 @@ import { checkLimit } from "../limits.js";
 import { indexIds } from "../nodes.js";
 import type { Aggregation } from "../options.js";
 import { listNames, quote } from "../place.js";
+import { findReading, pickTracks, spanOf, trackOf } from "../series/tracks.js";
 import { Timeline } from "../time/timeline.js";
-import { findReading, pickTracks, spanOf, trackOf } from "../tracks.js";
 import type {
   AlignedData,
   AlignOptions,

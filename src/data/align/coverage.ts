@@ -1,9 +1,9 @@
 /** Whether covariates have the values that windows read. What they lack, Rust fills in. */
+import { inBlocks } from "../../blocks.js";
 import { IndeqsError, type Warning } from "../../errors.js";
 import type { NativeSeries, Span } from "../../native/types.js";
-import { inBlocks } from "../../blocks.js";
 import { quote } from "../place.js";
-import { countUpTo, findReading, findReadingUpTo, type Track, trackOf } from "../tracks.js";
+import { countUpTo, findReading, findReadingUpTo, type Track, trackOf } from "../series/tracks.js";
 import type { AlignedData, CovariateSchema } from "../types.js";
 import { isCoarser } from "./steps.js";
 

@@ -1,10 +1,10 @@
 import { IndeqsError } from "../../errors.js";
 import { invalidOption } from "../options.js";
 import { quote } from "../place.js";
+import { spanOf } from "../series/tracks.js";
 import { parseDuration } from "../time/duration.js";
 import { gridOf } from "../time/grid.js";
 import { zoneNamed } from "../time/zone.js";
-import { spanOf } from "../tracks.js";
 import type { CovariateSchema, DataSchema, Dataset, Grid, Series } from "../types.js";
 import { checkKind, compareStep, stepError } from "./steps.js";
 

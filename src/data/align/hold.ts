@@ -1,8 +1,9 @@
 import type { NativeSeries } from "../../native/types.js";
 import { checkLimit } from "../limits.js";
+import { TrackList } from "../series/lists.js";
+import { eachTrack } from "../series/tracks.js";
 import { Timeline } from "../time/timeline.js";
 import { zoneNamed } from "../time/zone.js";
-import { eachTrack, NumberList } from "../tracks.js";
 import type { Grid } from "../types.js";
 
 /**
@@ -36,36 +37,26 @@ export async function hold(
   end: ReturnType<typeof periodEnds>,
   last: number,
 ): Promise<NativeSeries> {
-  const [times, values, issued] = [new NumberList(), new NumberList(), new NumberList()];
-  const offsets = new Uint32Array(series.starts.length + 1);
+  const tracks = new TrackList();
   const knots = (time: number): [first: number, last: number] =>
     role === "future"
       ? [Math.floor(end(time, -1)) + 1, Math.floor(end(time))]
       : [Math.ceil(end(time)), Math.ceil(end(time, 1)) - 1];
   await eachTrack(
     series,
-    (track, node) => {
+    (track) => {
       let knot = 0;
       track.values.forEach((value, index) => {
         if (track.issued?.[index] !== track.issued?.[index - 1]) knot = 0;
         if (Number.isNaN(value)) return;
         const [from, to] = knots(track.times[index]);
-        for (knot = Math.max(knot, from); knot <= Math.min(to, last); knot++) {
-          times.push(knot);
-          values.push(value);
-          if (track.issued) issued.push(track.issued[index]);
-        }
-        checkLimit("values", values.length, "Values of a covariate at the model's step");
+        for (knot = Math.max(knot, from); knot <= Math.min(to, last); knot++)
+          tracks.push(knot, value, track.issued?.[index]);
+        checkLimit("values", tracks.length, "Values of a covariate at the model's step");
       });
-      offsets[node + 1] = values.length;
+      tracks.endTrack();
     },
     100,
   );
-  return {
-    times: times.view(),
-    starts: offsets.slice(0, -1),
-    offsets,
-    values: values.view(),
-    ...(series.issued && { issued: issued.view() }),
-  };
+  return tracks.finish(series);
 }

@@ -1,5 +1,5 @@
 import type { NativeSeries } from "../../native/types.js";
-import { eachTrack, findReadingUpTo, trackOf } from "../tracks.js";
+import { eachTrack, findReadingUpTo, trackOf } from "../series/tracks.js";
 import type { AlignedData, LastReading } from "../types.js";
 
 /** How many nodes report at each knot. A reading in (k - 1, k] reports at k. */

@@ -1,5 +1,5 @@
-import type { NativeSeries } from "../../native/types.js";
 import { inBlocks } from "../../blocks.js";
+import type { NativeSeries } from "../../native/types.js";
 import type { Timeline } from "../time/timeline.js";
 
 /** Turns real times into positions. */

@@ -1,9 +1,9 @@
-import { IndeqsError } from "../../errors.js";
-import { allMarkers, MissingValues } from "../missing.js";
 import { inBlocks } from "../../blocks.js";
-import { mapSeries, stampRows } from "../stamp.js";
+import { IndeqsError } from "../../errors.js";
+import { allMarkers, MissingValues } from "../series/missing.js";
+import { mapSeries, stampRows } from "../series/stamp.js";
+import { eachTrack } from "../series/tracks.js";
 import { type Zone, zoneNamed } from "../time/zone.js";
-import { eachTrack } from "../tracks.js";
 import type { DataSchema, Dataset, Series } from "../types.js";
 
 /** Reads wall times again in another zone. */

@@ -1,5 +1,5 @@
 /** What one track's readings look like. */
-import { countReadings, findReading, type Track } from "../tracks.js";
+import { countReadings, findReading, type Track } from "../series/tracks.js";
 
 /** About how many of a track's readings show its usual values and spacing. */
 const SAMPLE = 512;

@@ -1,13 +1,13 @@
+import { inBlocks } from "../../blocks.js";
 import { checkLimit } from "../limits.js";
 import { nodeId } from "../nodes.js";
 import type { ArraySource, ReadingOptions } from "../options.js";
-import { inBlocks } from "../../blocks.js";
 import { errorAt } from "../place.js";
 import { TimeColumn, type Times } from "../time/column.js";
 import type { Block } from "./block.js";
 
 /** The times of an array that has none: 0, 1, 2, … */
-export function countRows(rows: number): Times & { untimed: true } {
+export function rowNumbers(rows: number): Times & { untimed: true } {
   const times = new Float64Array(rows);
   for (let row = 0; row < rows; row++) times[row] = row;
   return { times, kind: "number", local: true, untimed: true };
@@ -31,7 +31,7 @@ export async function readArray(
   const values = toNumbers(source.values);
   const shape = { place, nodes, values, rowStride: nodes.length, columnStride: 1 };
   const { times } = source;
-  if (!times) return { ...shape, ...countRows(rows) };
+  if (!times) return { ...shape, ...rowNumbers(rows) };
   const column = new TimeColumn(place, options, rows);
   await inBlocks(rows, 10, (from, to) => {
     for (let row = from; row < to; row++) column.add(times[row], row + 1);

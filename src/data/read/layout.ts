@@ -1,7 +1,5 @@
 import type { Columns, FallbackOptions, ReadingOptions } from "../options.js";
 import { errorAt, listNames, quote } from "../place.js";
-import { looksLikeDate } from "../time/spelling.js";
-import { findFlags } from "./flags.js";
 import {
   columnNotFound,
   findColumn,
@@ -9,9 +7,11 @@ import {
   isUnitsRow,
   namedColumn,
   NODE_NAMES,
-} from "./header.js";
-import { NumberReader, TEXT } from "./numbers.js";
-import type { HeadRow, Table } from "./table.js";
+} from "../table/header.js";
+import { NumberReader, TEXT } from "../table/numbers.js";
+import type { HeadRow, Table } from "../table/table.js";
+import { looksLikeDate } from "../time/spelling.js";
+import { findFlags } from "./flags.js";
 import { findTimeParts, findYear, looksLikeTime, type TimeParts } from "./time-parts.js";
 
 /** Reading options for one variable. */

@@ -2,12 +2,12 @@ import { promisify } from "node:util";
 import { constants, inflateRaw } from "node:zlib";
 import { parse } from "npyjs";
 import { IndeqsError } from "../../errors.js";
+import type { Input } from "../formats/input.js";
+import { listMembers, unpackMember } from "../formats/zip.js";
 import { checkLimit } from "../limits.js";
 import { errorAt, listNames } from "../place.js";
-import { countRows, toNumbers } from "./array.js";
+import { rowNumbers, toNumbers } from "./array.js";
 import type { Block } from "./block.js";
-import type { Input } from "./input.js";
-import { listMembers, unpackMember } from "./zip.js";
 
 /** An NPY header is no longer than this. */
 const HEADER_BYTES = 4096;
@@ -68,7 +68,7 @@ function readNpy(file: string, bytes: Buffer, channel: number): Block {
   if (channel >= channels)
     throw invalid(`there is no channel ${channel}; the array has ${channels}.`);
   return {
-    ...countRows(rows),
+    ...rowNumbers(rows),
     place: { file, rows: true },
     nodes: Array.from({ length: nodes }, (_, node) => String(node)),
     values: (toNumbers(values) as Float64Array).subarray(

@@ -1,18 +1,18 @@
+import { inBlocks } from "../../blocks.js";
 import type { Warning } from "../../errors.js";
 import { checkLimit } from "../limits.js";
 import { nodeId } from "../nodes.js";
-import { inBlocks } from "../../blocks.js";
 import { errorAt, type Place, quote } from "../place.js";
+import { NumberList } from "../series/lists.js";
+import { JOINED_ADVICE, scanBody } from "../table/header.js";
+import type { NumberReader } from "../table/numbers.js";
+import { type Cell, checkRows, clean, isPlainNumber, type Table } from "../table/table.js";
+import { textColumnsWarning, ValueColumns } from "../table/value-columns.js";
 import { TimeColumn } from "../time/column.js";
-import { NumberList } from "../tracks.js";
 import type { Block } from "./block.js";
 import { flagWarning } from "./flags.js";
-import { JOINED_ADVICE, scanBody } from "./header.js";
-import { findLayout, type SeriesOptions } from "./layout.js";
-import type { NumberReader } from "./numbers.js";
-import { type Cell, checkRows, clean, isPlainNumber, type Table } from "./table.js";
+import { findLayout, type Layout, type SeriesOptions } from "./layout.js";
 import { joinTime, withZone } from "./time-parts.js";
-import { textColumnsWarning, ValueColumns } from "./value-columns.js";
 
 /** The recent decades in a spreadsheet's days, and in seconds and milliseconds since 1970. */
 const LIKELY_DATES = [
@@ -72,6 +72,23 @@ function matches(cell: Cell, wanted: string): boolean {
   return (
     text === wanted || (text.includes(".") && wanted !== "" && Number(text) === Number(wanted))
   );
+}
+
+/** Warnings if the column of times was a guess, or its plain numbers may stand for dates. */
+function timeWarnings(block: Block, layout: Layout, { timeFormat }: SeriesOptions): Warning[] {
+  const { file } = block.place;
+  const column = layout.header.cells[layout.time];
+  const warnings: Warning[] = [];
+  if (layout.timeGuessed) {
+    const message = `${file}: took the column ${quote(column)} for the times. Name it time, or set \`columns.time\`.`;
+    warnings.push({ code: "TIME_COLUMN_GUESSED", message, details: { file, column } });
+  }
+  const likeDates = LIKELY_DATES.some(([from, to]) => block.times[0] > from && block.times[0] < to);
+  if (block.kind === "number" && (layout.datesExpected || likeDates) && !timeFormat) {
+    const message = `${file}: the column ${quote(column)} holds plain numbers, so there is no calendar. If they stand for dates, set \`timeFormat\` to epoch-seconds, epoch-milliseconds or spreadsheet; if not, to number.`;
+    warnings.push({ code: "TIMES_ARE_NUMBERS", message, details: { file, column } });
+  }
+  return warnings;
 }
 
 /** Reads a wide or a long table of readings. Undefined if no row is left to read. */
@@ -136,11 +153,6 @@ export async function readSeriesTable(
         [...numbered].map((column) => header.cells[column]),
       ),
     );
-  if (layout.timeGuessed) {
-    const column = header.cells[time];
-    const message = `${place.file}: took the column ${quote(column)} for the times. Name it time, or set \`columns.time\`.`;
-    warnings.push({ code: "TIME_COLUMN_GUESSED", message, details: { file: place.file, column } });
-  }
   if (kept.length < names.length) {
     await keepColumns(values, names.length, kept);
     warnings.push(
@@ -160,12 +172,7 @@ export async function readSeriesTable(
     rowStride: names.length,
     columnStride: 1,
   };
-  const likeDates = LIKELY_DATES.some(([from, to]) => block.times[0] > from && block.times[0] < to);
-  if (block.kind === "number" && (layout.datesExpected || likeDates) && !options.timeFormat) {
-    const column = header.cells[time];
-    const message = `${place.file}: the column ${quote(column)} holds plain numbers, so there is no calendar. If they stand for dates, set \`timeFormat\` to epoch-seconds, epoch-milliseconds or spreadsheet; if not, to number.`;
-    warnings.push({ code: "TIMES_ARE_NUMBERS", message, details: { file: place.file, column } });
-  }
+  warnings.push(...timeWarnings(block, layout, options));
   if (node >= 0) block.rowNodes = nodes.rows.view();
   if (issued >= 0) {
     const { times: issueTimes, kind } = await issues.finish();

@@ -1,8 +1,8 @@
 /** Times that are spread over several columns. */
+import { findColumn } from "../table/header.js";
+import { type Cell, clean, isPlainNumber } from "../table/table.js";
 import { BEFORE_ZONE } from "../time/column.js";
 import { looksLikeDate, respellCompact } from "../time/spelling.js";
-import { findColumn } from "./header.js";
-import { type Cell, clean, isPlainNumber } from "./table.js";
 
 /** The columns that complete the time column. An index is -1 where there is no such column. */
 export interface TimeParts {

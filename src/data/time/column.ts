@@ -1,9 +1,9 @@
+import { inBlocks } from "../../blocks.js";
 import type { IndeqsError } from "../../errors.js";
 import { checkLimit } from "../limits.js";
 import type { FallbackOptions, ReadingOptions, Row, TimeFormat } from "../options.js";
-import { inBlocks } from "../../blocks.js";
 import { errorAt, type Place, quote } from "../place.js";
-import { NumberList } from "../tracks.js";
+import { NumberList } from "../series/lists.js";
 import type { Inferred, TimeKind } from "../types.js";
 import { DAY } from "./duration.js";
 import { respell, respellCompact, scanIso, type Stamp } from "./spelling.js";

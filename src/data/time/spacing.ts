@@ -1,4 +1,4 @@
-import { countReadings, findReading, trackOf } from "../tracks.js";
+import { countReadings, findReading, trackOf } from "../series/tracks.js";
 import type { Series } from "../types.js";
 import { DAY, HOUR, MINUTE } from "./duration.js";
 

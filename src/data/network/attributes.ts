@@ -1,14 +1,21 @@
 import type { Warning } from "../../errors.js";
 import { checkLimit } from "../limits.js";
-import { MissingValues } from "../missing.js";
 import { indexIds, nodeId, sortIds } from "../nodes.js";
 import type { ReadingOptions } from "../options.js";
 import { errorAt, listNames, quote } from "../place.js";
+import { MissingValues } from "../series/missing.js";
+import {
+  findColumn,
+  findHeader,
+  isUnitsRow,
+  namedColumn,
+  NODE_NAMES,
+  scanBody,
+} from "../table/header.js";
+import type { NumberReader } from "../table/numbers.js";
+import { clean, type Table } from "../table/table.js";
+import { textColumnsWarning, ValueColumns } from "../table/value-columns.js";
 import type { Dataset } from "../types.js";
-import { findColumn, findHeader, isUnitsRow, namedColumn, NODE_NAMES, scanBody } from "./header.js";
-import type { NumberReader } from "./numbers.js";
-import { clean, type Table } from "./table.js";
-import { textColumnsWarning, ValueColumns } from "./value-columns.js";
 
 /** Reads a table of static attributes for `nodes`. Attributes are sorted by name. */
 export async function readAttributes(

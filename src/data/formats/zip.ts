@@ -1,8 +1,8 @@
 import { promisify } from "node:util";
 import { crc32, inflateRaw } from "node:zlib";
 import { Unzip, UnzipPassThrough } from "fflate";
-import { checkLimit, LIMITS } from "../limits.js";
 import { inBlocks } from "../../blocks.js";
+import { checkLimit, LIMITS } from "../limits.js";
 
 /** A file in a zip archive. */
 export interface Member {

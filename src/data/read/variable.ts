@@ -1,18 +1,18 @@
 import { basename, extname } from "node:path";
-import type { Warning } from "../errors.js";
-import { assemble } from "./assemble.js";
-import { MissingValues } from "./missing.js";
-import { nodeId, similarIds } from "./nodes.js";
-import type { Row, SeriesSource } from "./options.js";
-import { inBlocks } from "../blocks.js";
-import { errorAt, listNames, quote } from "./place.js";
-import { readArray } from "./read/array.js";
-import type { Block } from "./read/block.js";
-import { openInput, STANDARD_INPUT } from "./read/input.js";
-import type { SeriesOptions } from "./read/layout.js";
-import { withNumbers } from "./read/numbers.js";
-import { readSeriesTable } from "./read/series-table.js";
-import type { Series } from "./types.js";
+import { inBlocks } from "../../blocks.js";
+import type { Warning } from "../../errors.js";
+import { openInput, STANDARD_INPUT } from "../formats/input.js";
+import { nodeId, similarIds } from "../nodes.js";
+import type { Row, SeriesSource } from "../options.js";
+import { errorAt, listNames, quote } from "../place.js";
+import { assemble } from "../series/assemble.js";
+import { MissingValues } from "../series/missing.js";
+import { readTable } from "../table/open.js";
+import type { Series } from "../types.js";
+import { readArray } from "./array.js";
+import type { Block } from "./block.js";
+import type { SeriesOptions } from "./layout.js";
+import { readSeriesTable } from "./series-table.js";
 
 /** One variable to read. */
 export interface Variable {
@@ -54,11 +54,11 @@ async function readBlocks(
   for (const part of parts) {
     const input = typeof part === "string" ? await openInput(part) : part;
     if (!Array.isArray(input) && input.format === "numpy") {
-      const { readNpz } = await import("./read/npz.js");
+      const { readNpz } = await import("./npz.js");
       blocks.push(await readNpz(input, channel));
       continue;
     }
-    const result = await withNumbers(input, name, options, (table, numbers) =>
+    const result = await readTable(input, name, options, (table, numbers) =>
       readSeriesTable(table, numbers, options),
     );
     if (result) blocks.push({ ...result.block, stem: stemOf(part) });

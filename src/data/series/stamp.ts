@@ -1,9 +1,9 @@
-import { invalidOption, type ReadingOptions } from "./options.js";
-import { parseTime } from "./time/column.js";
-import { DAY, parseDuration, stepLength } from "./time/duration.js";
-import { Timeline } from "./time/timeline.js";
-import { zoneNamed } from "./time/zone.js";
-import type { Dataset, Series } from "./types.js";
+import { invalidOption, type ReadingOptions } from "../options.js";
+import { parseTime } from "../time/column.js";
+import { DAY, parseDuration, stepLength } from "../time/duration.js";
+import { Timeline } from "../time/timeline.js";
+import { zoneNamed } from "../time/zone.js";
+import type { Dataset, Series } from "../types.js";
 
 /** A dataset with each of its variables changed. */
 export async function mapSeries(

@@ -1,6 +1,6 @@
-import type { Warning } from "../errors.js";
-import type { ReadingOptions } from "./options.js";
-import { listNames } from "./place.js";
+import type { Warning } from "../../errors.js";
+import type { ReadingOptions } from "../options.js";
+import { listNames } from "../place.js";
 
 /** Numbers with both their roundings, since a file of 32-bit floats cannot hold -999.9 exactly. */
 function withSinglePrecision(values: number[]): number[] {

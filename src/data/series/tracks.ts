@@ -1,5 +1,5 @@
-import type { NativeSeries } from "../native/types.js";
-import { inBlocks } from "../blocks.js";
+import { inBlocks } from "../../blocks.js";
+import type { NativeSeries } from "../../native/types.js";
 
 /** Views of one track's readings. */
 export interface Track {
@@ -99,31 +99,4 @@ export function pickTracks(series: NativeSeries, picks: number[]): NativeSeries 
     });
   }
   return { times, starts, offsets, values, ...(issued && { issued }) };
-}
-
-/** A list of numbers that grows in a typed array. */
-export class NumberList {
-  /** How many numbers it holds. */
-  length = 0;
-  private buffer: Float64Array;
-
-  /** Room for `expected` numbers saves copying, and takes no memory until it is filled. */
-  constructor(expected = 0) {
-    this.buffer = new Float64Array(Math.min(Math.ceil(expected), 1 << 25) + 16);
-  }
-
-  /** Adds a number at the end. */
-  push(value: number): void {
-    if (this.length === this.buffer.length) {
-      const larger = new Float64Array(2 * this.length);
-      larger.set(this.buffer);
-      this.buffer = larger;
-    }
-    this.buffer[this.length++] = value;
-  }
-
-  /** The numbers so far, without a copy. */
-  view(): Float64Array {
-    return this.buffer.subarray(0, this.length);
-  }
 }

@@ -6,14 +6,10 @@ import { setImmediate } from "node:timers/promises";
 import { parquetMetadata, parquetSchema } from "hyparquet";
 import type { DecodedArray, FileMetaData, SchemaElement, SchemaTree } from "hyparquet";
 import { DEFAULT_PARSERS } from "hyparquet/src/convert.js";
+import { inBlocks } from "../../blocks.js";
 import { IndeqsError, messageOf } from "../../errors.js";
 import { checkLimit } from "../limits.js";
-import { inBlocks } from "../../blocks.js";
 import { errorAt } from "../place.js";
-import { DAY } from "../time/duration.js";
-import type { Input } from "./input.js";
-import { asInPandas } from "./pandas.js";
-import { type Decoder, readPages } from "./parquet-pages.js";
 import {
   type Cell,
   clean,
@@ -22,7 +18,11 @@ import {
   isFilled,
   type Table,
   type Visitor,
-} from "./table.js";
+} from "../table/table.js";
+import { DAY } from "../time/duration.js";
+import type { Input } from "./input.js";
+import { asInPandas } from "./pandas.js";
+import { type Decoder, readPages } from "./parquet-pages.js";
 
 /** A column of a Parquet file. */
 export interface Column {

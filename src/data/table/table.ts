@@ -1,9 +1,5 @@
-import { IndeqsError } from "../../errors.js";
 import { checkLimit, LIMITS } from "../limits.js";
-import type { Row } from "../options.js";
-import { inBlocks } from "../../blocks.js";
-import { errorAt, type Place } from "../place.js";
-import { spell } from "../time/column.js";
+import type { Place } from "../place.js";
 
 /** Untrimmed text, or a number from a source that has types. NaN is a blank cell. */
 export type Cell = string | number;
@@ -40,24 +36,6 @@ export interface Table {
 /** How many rows a table's head holds. */
 export const HEAD_ROWS = 200;
 
-const FILE_CAUSES: Record<string, [string, string]> = {
-  ENOENT: ["FILE_NOT_FOUND", "there is no such file."],
-  EISDIR: ["FILE_UNREADABLE", "this is a folder, not a file."],
-  Z_BUF_ERROR: ["INVALID_GZIP", "the gzip file is cut short."],
-  Z_DATA_ERROR: ["INVALID_GZIP", "the gzip file is damaged."],
-  ERR_ENCODING_INVALID_ENCODED_DATA: [
-    "FILE_NOT_TEXT",
-    "this is not UTF-8 text. Save it as CSV in UTF-8.",
-  ],
-};
-
-/** The coded error for a failure to read a file. */
-export function fileError(file: string, error: unknown): IndeqsError {
-  if (error instanceof IndeqsError) return error;
-  const { code = "", message } = error as NodeJS.ErrnoException;
-  return errorAt({ file }, ...(FILE_CAUSES[code] ?? ["FILE_UNREADABLE", `${message}.`]));
-}
-
 /** A cell without the spaces around it, or the quotes that such spaces hid from the parser. */
 export function clean(cell: Cell): string {
   if (typeof cell === "number") return Number.isNaN(cell) ? "" : String(cell);
@@ -87,29 +65,4 @@ export async function checkRows(
 /** Whether a cell from a source that has types holds anything. */
 export function isFilled(cell: Cell): boolean {
   return cell !== "" && !Number.isNaN(cell);
-}
-
-/** Rows in memory, called `name` in messages. */
-export function rowsTable(rows: Row[], name: string): Table {
-  const keys = new Set<string>();
-  for (const row of rows) for (const key in row) keys.add(key);
-  const header = [...keys];
-  const cellsOf = (row: Row): Cell[] =>
-    header.map((key) => (typeof row[key] === "number" ? row[key] : spell(row[key])));
-  const head = rows
-    .slice(0, HEAD_ROWS)
-    .map((row, index) => ({ cells: cellsOf(row).map(clean), line: index + 1 }));
-  return {
-    place: { file: name, rows: true },
-    head: rows.length > 0 ? [{ cells: header.map(clean), line: 0 }, ...head] : [],
-    expectedRows: rows.length,
-    countRows: () => Promise.resolve(rows.length),
-    scan: (visit) =>
-      inBlocks(rows.length, 10 * header.length, (from, to) => {
-        for (let index = from; index < to; index++) {
-          const cells = cellsOf(rows[index]);
-          if (cells.some(isFilled)) visit(cells, index + 1);
-        }
-      }),
-  };
 }

@@ -1,9 +1,9 @@
 import { nodeId } from "../nodes.js";
 import { errorAt, quote } from "../place.js";
+import { scanBody, width } from "../table/header.js";
+import { NumberReader, TEXT } from "../table/numbers.js";
+import { clean, type HeadRow, type Table } from "../table/table.js";
 import { addEdge, type NamedEdge } from "./edge.js";
-import { scanBody, width } from "./header.js";
-import { NumberReader, TEXT } from "./numbers.js";
-import { clean, type HeadRow, type Table } from "./table.js";
 
 /** Which cells of an adjacency matrix are ids. */
 interface Frame {

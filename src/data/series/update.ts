@@ -1,8 +1,8 @@
 /** Adding to series and cutting them short, for data that keeps arriving. */
-import { indexIds } from "./nodes.js";
-import { inBlocks } from "../blocks.js";
+import { inBlocks } from "../../blocks.js";
+import { indexIds } from "../nodes.js";
+import type { Series } from "../types.js";
 import { countUpTo, findReading, type Track, trackOf } from "./tracks.js";
-import type { Series } from "./types.js";
 
 function slice({ times, values, issued }: Track, from: number, to?: number): Track {
   return {

@@ -5,7 +5,6 @@ import { setImmediate } from "node:timers/promises";
 import { IndeqsError, messageOf } from "../../errors.js";
 import { checkLimit, LIMITS } from "../limits.js";
 import { errorAt, listNames } from "../place.js";
-import { fileError } from "./table.js";
 
 /** The path that stands for standard input. */
 export const STANDARD_INPUT = "-";
@@ -38,6 +37,24 @@ const FOREIGN: [RegExp, string][] = [
   [/^\xd0\xcf\p{Cc}\xe0/u, "a workbook. Save it as CSV"],
   [/^(CDF\p{Cc}|\x89HDF)/u, "a NetCDF or HDF5 file. Save it as CSV or Parquet"],
 ];
+
+const FILE_CAUSES: Record<string, [string, string]> = {
+  ENOENT: ["FILE_NOT_FOUND", "there is no such file."],
+  EISDIR: ["FILE_UNREADABLE", "this is a folder, not a file."],
+  Z_BUF_ERROR: ["INVALID_GZIP", "the gzip file is cut short."],
+  Z_DATA_ERROR: ["INVALID_GZIP", "the gzip file is damaged."],
+  ERR_ENCODING_INVALID_ENCODED_DATA: [
+    "FILE_NOT_TEXT",
+    "this is not UTF-8 text. Save it as CSV in UTF-8.",
+  ],
+};
+
+/** The coded error for a failure to read a file. */
+export function fileError(file: string, error: unknown): IndeqsError {
+  if (error instanceof IndeqsError) return error;
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return errorAt({ file }, ...(FILE_CAUSES[code] ?? ["FILE_UNREADABLE", `${message}.`]));
+}
 
 function onDisk(file: string, size: number): Stored {
   return {

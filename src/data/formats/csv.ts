@@ -2,8 +2,8 @@ import Papa from "papaparse";
 import type { IndeqsError } from "../../errors.js";
 import { checkLimit } from "../limits.js";
 import { describePlace, errorAt } from "../place.js";
-import type { Input } from "./input.js";
-import { clean, fileError, HEAD_ROWS, type HeadRow, type Table, type Visitor } from "./table.js";
+import { clean, HEAD_ROWS, type HeadRow, type Table, type Visitor } from "../table/table.js";
+import { fileError, type Input } from "./input.js";
 
 const CHUNK_BYTES = 1 << 16;
 

@@ -1,6 +1,6 @@
 import { checkLimit } from "../limits.js";
 import { errorAt, type Place, quote } from "../place.js";
-import { type Cell, clean } from "./table.js";
+import { type Cell, clean } from "../table/table.js";
 
 /** An edge as it was written. */
 export interface NamedEdge {

@@ -1,7 +1,7 @@
 import type { IndeqsError, Warning } from "../../errors.js";
 import { checkLimit } from "../limits.js";
 import { listNames, type Place } from "../place.js";
-import { NumberList } from "../tracks.js";
+import { NumberList } from "../series/lists.js";
 import { notANumber, type NumberReader, TEXT } from "./numbers.js";
 import type { Cell, Table } from "./table.js";
 

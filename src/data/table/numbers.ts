@@ -1,10 +1,8 @@
 import type { IndeqsError } from "../../errors.js";
-import type { FallbackOptions, ReadingOptions, Row } from "../options.js";
+import type { FallbackOptions } from "../options.js";
 import { errorAt, type Place, quote } from "../place.js";
 import type { Inferred } from "../types.js";
-import { withCsv } from "./csv.js";
-import { type Input, notATable, openInput } from "./input.js";
-import { type Cell, clean, rowsTable, type Table } from "./table.js";
+import { type Cell, clean, type Table } from "./table.js";
 
 type Mark = "." | ",";
 
@@ -141,37 +139,4 @@ export function notANumber(place: Place, column: string, cell: Cell): IndeqsErro
   const value = clean(cell);
   const cause = `${quote(value)} in column ${quote(column)} is not a finite number. Correct it, or declare it with \`missing\`.`;
   return errorAt(place, "INVALID_NUMBER", cause, { column, value });
-}
-
-/** Opens a file, or rows in memory called `name`, for as long as `read` runs. */
-async function withTable<Result>(
-  source: Input | Row[],
-  name: string,
-  read: (table: Table) => Promise<Result>,
-): Promise<Result> {
-  if (Array.isArray(source)) return read(rowsTable(source, name));
-  if (source.format === "numpy")
-    throw notATable(source.file, `a NumPy array, but the ${name} must be a table. Save it as CSV`);
-  if (source.format !== "parquet") return withCsv(source, read);
-  const { parquetTable } = await import("./parquet.js");
-  return read(await parquetTable(source));
-}
-
-/** Reads a table of numbers, a second time if it turns out to have thousands separators. */
-export async function withNumbers<Result>(
-  source: string | Input | Row[],
-  name: string,
-  options: ReadingOptions,
-  read: (table: Table, numbers: NumberReader) => Promise<Result>,
-): Promise<Result> {
-  const opened = typeof source === "string" ? await openInput(source) : source;
-  return withTable(opened, name, async (table) => {
-    const numbers = new NumberReader(
-      table,
-      table.place.rows ? { ...options, decimal: "." } : options,
-    );
-    const result = await read(table, numbers);
-    const decimal = numbers.correction();
-    return decimal ? withNumbers(opened, name, { ...options, decimal }, read) : result;
-  });
 }

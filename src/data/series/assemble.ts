@@ -1,16 +1,16 @@
-import type { NativeSeries } from "../native/types.js";
-import { checkLimit } from "./limits.js";
-import { indexIds, sortIds } from "./nodes.js";
-import type { ReadingOptions } from "./options.js";
-import { inBlocks } from "../blocks.js";
-import { describePlace, errorAt, type Place, quote } from "./place.js";
-import { type Block, placeOfRow } from "./read/block.js";
-import { formatTime } from "./time/timeline.js";
-import { zoneNamed } from "./time/zone.js";
-import type { Series } from "./types.js";
+import { inBlocks } from "../../blocks.js";
+import type { NativeSeries } from "../../native/types.js";
+import { checkLimit } from "../limits.js";
+import { indexIds, sortIds } from "../nodes.js";
+import type { ReadingOptions } from "../options.js";
+import { describePlace, errorAt, type Place, quote } from "../place.js";
+import { type Block, placeOfRow } from "../read/block.js";
+import { formatTime } from "../time/timeline.js";
+import { zoneNamed } from "../time/zone.js";
+import type { Series } from "../types.js";
 
 /** Blanks the values that mark a missing reading in one track, in place. */
-export type Blanker = (values: Float64Array, node: string) => void;
+type Blanker = (values: Float64Array, node: string) => void;
 
 /** Readings grouped by node, with the row of each, counted through all blocks. */
 interface Entries extends NativeSeries {
