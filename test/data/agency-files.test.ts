@@ -143,8 +143,12 @@ describe("times in several columns", () => {
   });
 
   test("a time of day that cannot be read is no node's id", async () => {
-    const readings = csv("date,time,A", "2024-01-12,1 PM,1");
-    await expectError(loadDataset({ readings }), "INVALID_TIME", /line 2.*1 PM/);
+    for (const row of ["2024-01-12,1 PM,1", "2024-01-12 00:00,13:00,1"])
+      await expectError(
+        loadDataset({ readings: csv("date,time,A", row) }),
+        "INVALID_TIME",
+        /line 2/,
+      );
   });
 
   test("`timezone` settles an ambiguous abbreviation", async () => {

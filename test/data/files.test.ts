@@ -84,6 +84,14 @@ describe("a file as people save it", () => {
     ).toEqual(["A 2024-01-13T00:30:00Z 1", "A 2024-01-13T13:30:00Z 2"]);
   });
 
+  test.each(["site1001", "Well 2001", "Marsh-0042", "4711-2"])(
+    "the id %s is no date",
+    async (id) => {
+      for (const text of [`date,${id}\n2024-01-12,1\n`, `name,when,flow\n${id},2024-01-12,1\n`])
+        expect(await read({ readings: file(text), every: "1d" })).toEqual([`${id} 2024-01-12 1`]);
+    },
+  );
+
   test("headers that share a usual name are nodes", async () => {
     const { nodes } = await loadDataset({ readings: file("time,Gauge (A),Gauge (B)\n0,1,2\n") });
     expect(nodes).toEqual(["Gauge (A)", "Gauge (B)"]);

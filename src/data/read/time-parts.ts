@@ -22,11 +22,10 @@ export interface TimeParts {
 
 const CLOCK_NAMES = ["time", "zeit", "uhrzeit", "hour", "stunde"];
 const MONTH_NAMES = ["month", "monat"];
-const CLOCK = /^\d\d?:\d\d/;
 
 /** Whether text is a date or a time of day. */
 export function looksLikeTime(text: string): boolean {
-  return looksLikeDate(text) || CLOCK.test(text);
+  return looksLikeDate(text) || /^\d\d?:\d\d(:\d\d([.,]\d+)?)? *([AP]M)?$/i.test(text);
 }
 
 /** The column of years, in a table whose `first` row has a year and a month in place of a date. */
@@ -48,8 +47,7 @@ export function findTimeParts(names: string[], first: string[], time: number): T
   const clock = find(true, CLOCK_NAMES);
   const hour = first[clock] ?? "";
   const isHour = isDay && /^\d\d?$/.test(hour);
-  // Beside a whole timestamp, a time of day may only repeat it.
-  const isClock = isDay ? !isPlainNumber(hour) : CLOCK.test(hour) && !date.includes(hour);
+  const isClock = isDay ? !isPlainNumber(hour) : /^\d\d?:\d\d/.test(hour);
   const minute = find(isHour, ["minute"]);
   const zone = find(true, ["tzcd", "timezone", "utcoffset", "tz"]);
   // A column TZ of plain numbers is a node.
@@ -84,8 +82,10 @@ export function joinTime(start: string, cells: Cell[], parts: TimeParts): string
     const hour = clean(cells[clock]);
     const pad = (column: number): string =>
       column < 0 ? "00" : clean(cells[column]).padStart(2, "0");
-    const isHour = hour.length === 1 || hour.length === 2;
-    text += isHour ? ` ${pad(clock)}:${pad(minute)}:${pad(second)}` : ` ${hour}`;
+    const isRepeat = text.includes(":") && text.includes(hour);
+    if (hour.length === 1 || hour.length === 2)
+      text += ` ${pad(clock)}:${pad(minute)}:${pad(second)}`;
+    else if (!isRepeat) text += ` ${hour}`;
   }
   return withZone(text, cells, parts);
 }

@@ -18,6 +18,8 @@ const YEAR_FIRST = /^(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?$/;
 const YEAR_LAST = /^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})$/;
 const DAY_THEN_NAME = /^(?:(\d\d?)\.?[- /]?)?([a-z]{3,9})\.?[- /,]*(\d{4})$/i;
 const NAME_THEN_DAY = /^([a-z]{3,9})\.? (\d\d?),? (\d{4})$/i;
+const WITHOUT_DAY = /^([a-z]+\W*\d{4}|\d{4}\W\d\d?)$/i;
+const LIKELY_MONTH = /^(1[6-9]|2[01])\d\d-(0[1-9]|1[0-2])/;
 
 /** The two digits at an index, or NaN. */
 function pair(text: string, index: number): number {
@@ -129,7 +131,8 @@ export function respellCompact(value: number | string): string {
   return isoDate(year, month, day) + (hour ? `T${hour}:${minute ?? "00"}:${second}` : "");
 }
 
-/** Whether text has the form of a calendar date or time. */
+/** Whether text has the form of a calendar date or time. Ids such as `site1001` and `4711-2` do not. */
 export function looksLikeDate(text: string): boolean {
-  return Number.isNaN(Number(text)) && respell(text).length > 0;
+  const [meaning] = Number.isNaN(Number(text)) ? respell(text) : [];
+  return meaning !== undefined && (!WITHOUT_DAY.test(text) || LIKELY_MONTH.test(meaning));
 }
