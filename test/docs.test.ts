@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { program } from "../src/cli/program.js";
+import { KEYS } from "../src/config/schema.js";
 import { IndeqsError } from "../src/index.js";
 import { configurationPage } from "./support/configuration-page.js";
 import { ROOT } from "./support/files.js";
@@ -35,6 +36,15 @@ test("errors.md says rightly which errors are in the input", () => {
   const isInput = (code) => new IndeqsError(code, "").isInputError;
   expect([...input, ...other].filter(isInput)).toEqual(input);
 });
+
+test.each(["lookback", "horizon", "split", "training.seed"])(
+  "--help has the default of %s",
+  (key) => {
+    const { options } = program.commands.find((command) => command.name() === "train");
+    const { description } = options.find((option) => key.endsWith(option.name()));
+    expect(description).toContain(`(default: ${KEYS.get(key).parse(undefined)})`);
+  },
+);
 
 test("command-line.md names every command and flag", () => {
   const page = source("docs/command-line.md");

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -48,8 +48,10 @@ function exampleFolder({ hasModel }) {
 }
 
 describe.each(Object.keys(WALKS))("%s", (page) => {
-  const { shell, write } = exampleFolder({ hasModel: false });
+  const { path, shell, write } = exampleFolder({ hasModel: false });
   test("runs from top to bottom", async () => {
+    // The README makes its own.
+    if (page === "README.md") rmSync(path("edges.csv"));
     write("roads.yaml", blocks(page, "yaml").join(""));
     write("page.mjs", blocks(page, "ts").join(""));
     expect((await shell([...commands(page), `"${process.execPath}" page.mjs`])).stdout).toMatch(

@@ -1,11 +1,17 @@
 /** Flags that several commands share. Their values are checked by the API. */
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Aggregation, ReadingOptions, RunOptions } from "../index.js";
+import type { Aggregation, DatasetOptions, ReadingOptions, RunOptions } from "../index.js";
 
 /** A repeated `name=value` flag. */
 export type Pairs = [name: string, value: string][];
 
-/** The flags of `addDataFlags`. */
+/** The flags of `addGraphFlags`. A model holds its own graph, so commands that read one have none. */
+export type GraphFlags = Pick<
+  DatasetOptions,
+  "edges" | "attributes" | "keepUngauged" | "weightsFromDistances"
+>;
+
+/** The flags of `addDataFlags` and `addDeviceFlags`. */
 export interface DataFlags
   extends
     RunOptions,
@@ -50,8 +56,8 @@ export function repeated(text: string, earlier: string[] = []): string[] {
 }
 
 /** Adds `--device` and `--threads`. */
-export function addRunFlags(command: Command): Command {
-  return command
+export function addDeviceFlags(command: Command): void {
+  command
     .optionsGroup("Device:")
     .addOption(
       new Option("--device <device>", "auto, the default, takes a GPU for a large job").choices([
@@ -65,50 +71,67 @@ export function addRunFlags(command: Command): Command {
 }
 
 /** Adds the flags that give the graph. */
-export function addGraphFlags(command: Command, edgesRequired: boolean): Command {
+export function addGraphFlags(command: Command, { required }: { required: boolean }): void {
   const edges = "from,to and optionally weight, in the direction of flow; or an adjacency matrix";
-  return command
-    .addOption(new Option("--edges <file>", edges).makeOptionMandatory(edgesRequired))
+  command
+    .optionsGroup("Graph:")
+    .addOption(new Option("--edges <file>", edges).makeOptionMandatory(required))
     .option("--weights-from-distances", "turn the edges' distances into weights")
     .option("--attributes <file>", "static attributes: a node id, then numbers")
     .option("--keep-ungauged", "keep nodes that the edges name but that have no readings");
 }
 
-/** Adds the graph and the settings, which `train` and `compare` share. */
-export function addTrainingFlags(command: Command): Command {
-  return addGraphFlags(command, true)
-    .option("--preset <name>", "default or paper")
-    .option("--config <file>", "settings in YAML or JSON")
-    .option("--set <key=value>", "one setting, such as model.hidden=64 (repeatable)", pairs)
-    .option("--lookback <steps>", "the steps that a forecast reads")
-    .option("--horizon <steps>", "the steps that a forecast covers")
+/** Adds the settings of a run. */
+function addSettingFlags(command: Command): void {
+  command
+    .optionsGroup("Settings:")
+    .option("--lookback <steps>", "the steps that a forecast reads (default: 12)")
+    .option("--horizon <steps>", "the steps that a forecast covers (default: 12)")
     .option(
       "--split <list>",
-      "three fractions, or the two times at which validation and test start",
+      "three fractions, or the two times at which validation and test start (default: 0.6,0.2,0.2)",
     )
     .option("--quantiles <list>", "levels to forecast, such as 0.05,0.95")
     .option("--epochs <n>", "stop after this many passes over the data")
-    .option("--max-time <duration>", "stop after this long, such as 2min")
-    .option("--seed <n>", "the seed of the run");
+    .option("--updates <n>", "stop after this many updates of the weights")
+    .option("--max-time <duration>", "fit the run into this time, such as 2min")
+    .option("--seed <n>", "the seed of the run (default: 0)")
+    .option("--preset <name>", "default, or paper for the published architecture")
+    .option("--config <file>", "settings in YAML or JSON")
+    .option("--set <key=value>", "one setting, such as model.hidden=64 (repeatable)", pairs);
 }
 
 /** Adds `--report` and its labels. */
-export function addReportFlags(command: Command): Command {
-  return command
+function addReportFlags(command: Command): void {
+  command
+    .optionsGroup("Report:")
     .option("--report <html>", "write the results as pictures, in one file that works offline")
     .option("--title <text>", "the report's heading (default: the name of the readings' file)")
     .option("--unit <text>", "the readings' unit, for the report's axes");
 }
 
-/** Adds the flags of `addReadingFlags`, and the device flags. */
-export function addDataFlags(command: Command): Command {
-  return addRunFlags(addReadingFlags(command));
+/** Adds what `train` and `compare` share: a graph, settings, data and a report. */
+export function addTrainingFlags(command: Command): void {
+  addGraphFlags(command, { required: true });
+  addSettingFlags(command);
+  addReportFlags(command);
+  addDataFlags(command);
+  addDeviceFlags(command);
+}
+
+/** Adds what `forecast` and `evaluate` share: a model, its data and a report. */
+export function addModelFlags(command: Command): void {
+  command.argument("<model>", "a model file, which holds the graph and the horizon");
+  addReportFlags(command);
+  command.option("--attributes <file>", "CSV with the nodes' coordinates, for the report's map");
+  addDataFlags(command);
+  addDeviceFlags(command);
 }
 
 /** Adds the readings argument, and the flags that say how to read data. */
-export function addReadingFlags(command: Command): Command {
-  return command
-    .argument("<readings...>", "CSV (or gzipped), Parquet or NPZ files; - is standard input")
+export function addDataFlags(command: Command): void {
+  command
+    .argument("<readings...>", "CSV (or gzipped), Parquet, NPZ or NPY files; - is standard input")
     .optionsGroup("Data:")
     .option("--covariate <name=file>", "a covariate known up to the origin (repeatable)", pairs)
     .option("--future-covariate <name=file>", "one also known over the horizon (repeatable)", pairs)

@@ -10,11 +10,15 @@ const LINE_SECONDS = 5;
 function describe(progress: Progress, first: Progress): string {
   const { fraction, seconds, windowsPerSecond, loss, bestValidationMae } = progress;
   const pace = (seconds - first.seconds) / (fraction - first.fraction);
-  const left = Number.isFinite(pace) ? formatSeconds(pace * (1 - fraction)) : "-";
-  return (
-    `${Math.floor(100 * fraction)}%  ${left} left  ${Math.round(windowsPerSecond)} windows/s  ` +
-    `loss ${formatNumber(loss)}  best MAE ${formatNumber(bestValidationMae)}`
-  );
+  return [
+    `${Math.floor(100 * fraction)}%`,
+    Number.isFinite(pace) && `${formatSeconds(pace * (1 - fraction))} left`,
+    `${Math.round(windowsPerSecond)} windows/s`,
+    `loss ${formatNumber(loss)}`,
+    bestValidationMae !== null && `best MAE ${formatNumber(bestValidationMae)}`,
+  ]
+    .filter(Boolean)
+    .join("  ");
 }
 
 /** Shows a job's progress on standard error: a bar on a terminal, plain lines otherwise. */

@@ -11,6 +11,7 @@ const SHORTHANDS = {
   quantiles: "quantiles",
   refit: "refit",
   epochs: "training.epochs",
+  updates: "training.updates",
   maxTime: "training.maxTime",
   seed: "training.seed",
 };

@@ -1,7 +1,7 @@
 /** What `train` and `demo` both show of a run. */
 import type { Dataset, Model, TrainingPlan, TrainOptions } from "../index.js";
 import { train } from "../train/train.js";
-import { describeDevice, describeSetup } from "../text/describe.js";
+import { describeDevice, describeSetup, describeSize } from "../text/describe.js";
 import { formatCount, formatFacts, formatNumber, formatSeconds } from "../text/format.js";
 import { withProgress } from "./progress.js";
 import { note, warn } from "./terminal.js";
@@ -24,7 +24,7 @@ export function notePlan({
   device,
   resumed,
 }: TrainingPlan): void {
-  const data = `${formatCount(nodes, "node")}, ${formatCount(edges, "edge")}, step ${step}`;
+  const data = describeSize(nodes, edges, step);
   const facts = { data, ...describeSetup(configuration, splits), device: describeDevice(device) };
   formatFacts(facts).forEach(note);
   if (resumed) note("Continuing from the checkpoint");

@@ -9,7 +9,7 @@ import type { NodeFigures, Traces } from "./content.js";
 import { labelShape, renderHtml, type ReportOptions } from "./html.js";
 import { checkSize, describeNetwork } from "./network.js";
 import { allowance, ForecastSheets, knots, packTraces, Sheet } from "./traces.js";
-import { describeSize, LISTED_NODES, modelFacts, shorten } from "./words.js";
+import { LISTED_NODES, modelFacts, shorten, subtitle } from "./words.js";
 
 /** The readings before the origin cover this many times the forecast's reach, or the lookback. */
 const HISTORY = 4;
@@ -93,7 +93,7 @@ export async function forecastReport(
   const flagged = forecast.rows.filter(({ status }) => status !== "ok").length;
   return renderHtml({
     title: title ?? "Forecast",
-    subtitle: `A forecast from ${forecast.origin} · ${describeSize(info)}`,
+    subtitle: subtitle(`A forecast from ${forecast.origin}`, info),
     summary: `It covers ${formatCount(forecast.times.length, "lead")}, up to ${forecast.times.at(-1)}.`,
     unit,
     headlines: [

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { medianEfficiencies } from "../text/describe.js";
 import { formatNumber, formatShare } from "../text/format.js";
 import type { Dataset } from "../data/index.js";
 import { parseWith } from "../data/options.js";
-import { type Evaluation, median } from "../evaluate/evaluate.js";
+import type { Evaluation } from "../evaluate/evaluate.js";
 import { type EvaluateOptions, evaluateShape } from "../evaluate/period.js";
 import { forecasters, skill } from "../evaluate/scores.js";
 import type { Model } from "../model/model.js";
@@ -10,7 +11,7 @@ import type { Content, NodeFigures } from "./content.js";
 import { traceHindcasts } from "./hindcasts.js";
 import { labelShape, renderHtml, type ReportOptions } from "./html.js";
 import { checkSize, describeNetwork } from "./network.js";
-import { describeSize, LISTED_NODES, modelFacts, shorten } from "./words.js";
+import { formatLevel, LISTED_NODES, modelFacts, shorten, subtitle } from "./words.js";
 
 /** What to score, and how to label it. */
 export interface ModelReportOptions extends ReportOptions, EvaluateOptions {
@@ -77,8 +78,8 @@ function headlines(
     ["Nodes that beat persistence", `${better} of ${byNode.length}`],
   ];
   if (coverage === null) return all;
-  const width = Number((100 * (quantiles.at(-1)! - quantiles[0])).toPrecision(6));
-  return [...all, [`Readings within the ${width}% band`, formatShare(coverage)]];
+  const width = formatLevel(quantiles.at(-1)! - quantiles[0]);
+  return [...all, [`Readings within the ${width} band`, formatShare(coverage)]];
 }
 
 function scores(evaluation: Evaluation, step: string): Content["scores"] {
@@ -86,11 +87,9 @@ function scores(evaluation: Evaluation, step: string): Content["scores"] {
   return {
     table: [
       ["", "MAE", "RMSE", "bias", "NSE", "KGE"],
-      ...all.map(([name, { mae, rmse, bias, byNode }]) => {
-        // Pooled efficiencies would take credit for telling large gauges from small ones.
-        const typical = (key: "nse" | "kge"): number | null =>
-          median(byNode.flatMap((node) => node[key] ?? []));
-        return [name, ...[mae, rmse, bias, typical("nse"), typical("kge")].map(formatNumber)];
+      ...all.map(([name, own]) => {
+        const { nse, kge } = medianEfficiencies(own);
+        return [name, ...[own.mae, own.rmse, own.bias, nse, kge].map(formatNumber)];
       }),
     ],
     axis: step === "1" ? "Lead, in steps" : `Lead, in steps of ${step}`,
@@ -118,7 +117,7 @@ export async function modelReport(
   }
   return renderHtml({
     title: title ?? "Forecast skill",
-    subtitle: `A ${evaluation.label} from ${evaluation.from} to ${evaluation.to} · ${describeSize(info)}`,
+    subtitle: subtitle(`A ${evaluation.label} from ${evaluation.from} to ${evaluation.to}`, info),
     summary: summarize(evaluation),
     unit,
     headlines: headlines(evaluation, info.configuration.quantiles, unit),

@@ -4,6 +4,7 @@ import { inBlocks } from "../blocks.js";
 import { zoneNamed } from "../data/time/zone.js";
 import type { Prediction } from "../forecast/rows.js";
 import { type Outlook, TOP_CODE, type Traces } from "./content.js";
+import { formatLevel } from "./words.js";
 
 /** A report's curves hold about this many values, which take 6.4 MB. */
 const VALUES = 2_400_000;
@@ -118,9 +119,7 @@ export async function packTraces(
       forecast: text(forecast),
       band: lower && [text(lower), text(upper)],
     })),
-    band: bandLevels(quantiles)
-      .map((level) => `${Number((100 * level).toPrecision(6))}%`)
-      .join(" to "),
+    band: bandLevels(quantiles).map(formatLevel).join(" to "),
     origin: origin === undefined ? undefined : at(origin),
     caption,
   };

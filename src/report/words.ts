@@ -1,5 +1,5 @@
 /** What the reports of a model and of a forecast both say. */
-import { describeSetup } from "../text/describe.js";
+import { describeSetup, describeSize } from "../text/describe.js";
 import { formatCount } from "../text/format.js";
 import { formatStep, type Step } from "../data/index.js";
 import type { ModelInfo } from "../model/model.js";
@@ -19,9 +19,14 @@ export function shorten(value: number | null): number | null {
   return value && Number(value.toPrecision(Math.abs(value) < 1e4 ? 4 : 9));
 }
 
-/** The size of a model's network. */
-export function describeSize({ nodes, edges, step }: ModelInfo): string {
-  return `${formatCount(nodes.length, "node")}, ${formatCount(edges, "edge")}, step ${step}`;
+/** What a report is of, and the size of its network. */
+export function subtitle(subject: string, { nodes, edges, step }: ModelInfo): string {
+  return `${subject} · ${describeSize(nodes.length, edges, step)}`;
+}
+
+/** A level or a range of quantiles as a percentage, without the noise of its binary form. */
+export function formatLevel(level: number): string {
+  return `${Number((100 * level).toPrecision(6))}%`;
 }
 
 /** How a model came about. */

@@ -1,8 +1,9 @@
 /** Plans, models and scores as text. */
 import { listNames } from "../data/place.js";
-import { forecasters } from "../evaluate/scores.js";
+import { median } from "../evaluate/evaluate.js";
+import { forecasters, type Scores } from "../evaluate/scores.js";
 import type { Configuration, DeviceChoice, Evaluation, Score, TrainingPlan } from "../index.js";
-import { formatNumber, formatShare, formatTable } from "./format.js";
+import { formatCount, formatNumber, formatShare, formatTable } from "./format.js";
 
 /** The most nodes that the table by node lists. */
 const LISTED_NODES = 40;
@@ -13,6 +14,11 @@ function formatSettings(settings: object): string {
     .filter(([, value]) => value !== null)
     .map(([key, value]) => `${key}=${String(value) || "[]"}`)
     .join(" ");
+}
+
+/** The size of a network. */
+export function describeSize(nodes: number, edges: number, step: string): string {
+  return `${formatCount(nodes, "node")}, ${formatCount(edges, "edge")}, step ${step}`;
 }
 
 /** A configuration and its splits, as facts for `formatFacts`. */
@@ -44,6 +50,14 @@ function metricCells(score: Score): string[] {
   );
 }
 
+/** The median node's NSE and KGE. Pooled ones take credit for telling large gauges from small ones. */
+export function medianEfficiencies({ byNode }: Scores): Pick<Score, "nse" | "kge"> {
+  return {
+    nse: median(byNode.flatMap(({ nse }) => nse ?? [])),
+    kge: median(byNode.flatMap(({ kge }) => kge ?? [])),
+  };
+}
+
 /** The pooled scores beside the baselines', and what pooling hides. */
 export function summarizeScores(evaluation: Evaluation): string {
   const { label, windows, from, to, count, high, coverage, pinball, reasons, solver } = evaluation;
@@ -52,8 +66,11 @@ export function summarizeScores(evaluation: Evaluation): string {
     `Scores of a ${label} from ${from} to ${to}: ${windows} windows, ${count} targets`,
     "",
     formatTable([
-      ["", ...METRIC_NAMES],
-      ...forecasters(evaluation).map(([name, scores]) => [name, ...metricCells(scores)]),
+      ["", ...METRIC_NAMES.map((name) => name.replace(/NSE|KGE/, "median $&"))],
+      ...forecasters(evaluation).map(([name, scores]) => [
+        name,
+        ...metricCells({ ...scores, ...medianEfficiencies(scores) }),
+      ]),
     ]),
     "",
     ...METRICS.filter((metric) => reasons[metric]).map(

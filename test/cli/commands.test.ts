@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { loadModel } from "../../src/index.js";
 import { expectClose } from "../support/expect.js";
@@ -85,6 +86,27 @@ test("evaluate and info print tables, or JSON", async () => {
   });
 });
 
+test("the table of scores has the median node's NSE, which the nodes' sizes do not flatter", async () => {
+  const line = "evaluate default.safetensors flow.csv";
+  const { byNode } = JSON.parse((await indeqs(`${line} --json`)).stdout);
+  const middle = byNode
+    .map(({ nse }) => nse)
+    .sort((first, second) => first - second)
+    .slice(1, 3);
+  const [header, model] = (await indeqs(line)).stdout
+    .split("\n")
+    .slice(2)
+    .map((row) => row.split(/ {2,}/));
+  expect(Number(model[header.indexOf("median NSE")]) / mean(middle)).toBeCloseTo(1, 2);
+});
+
+test("a sound forecast with a report prints nothing, so that cron sends no mail", async () => {
+  expect(await indeqs("forecast default.safetensors flow.csv --out f.csv --report f.html")).toEqual(
+    { status: 0, stdout: "", stderr: "" },
+  );
+  expect(read("f.html")).toContain(`A forecast from ${day(199)}`);
+});
+
 test("covariates, attributes and refit go through the flags", async () => {
   write("rain.csv", rows({ to: 24 * 205, nodes: ["rain"], value: noise }));
   write("heat.csv", rows({ time: day, value: noise }));
@@ -94,9 +116,11 @@ test("covariates, attributes and refit go through the flags", async () => {
   );
   const covariates = "--covariate heat=heat.csv --future-covariate rain=rain.csv";
   const training = await indeqs(
-    `${TRAIN} --config default.json ${covariates} --aggregate rain=sum --attributes areas.csv --horizon 2 --refit --out wet.safetensors`,
+    `${TRAIN} --config default.json ${covariates} --aggregate rain=sum --attributes areas.csv --horizon 2 --refit --updates 3 --out wet.safetensors --report wet.html`,
   );
   expect(training).toMatchObject({ status: 0, stdout: "" });
+  expect(training.stderr).toMatch(/wet.html will not be written[^]*after 3 updates/);
+  expect(existsSync(path("wet.html"))).toBe(false);
   const { stdout } = await indeqs(
     `forecast wet.safetensors flow.csv ${covariates} --at 36h,2d --origin ${day(190)} --max-age 1d`,
   );
@@ -126,7 +150,7 @@ test("the demo beats persistence", async () => {
 
 test("Ctrl-C saves the best model so far and exits with 130", async () => {
   const { child, done } = start(
-    `${TRAIN} --config default.json --set training.updates=1000000000 --set training.patience=0 --out stopped.safetensors`,
+    `${TRAIN} --config default.json --updates 1000000000 --set training.patience=0 --out stopped.safetensors`,
   );
   while (!String(await once(child.stderr, "data")).includes("windows/s"));
   child.kill("SIGINT");

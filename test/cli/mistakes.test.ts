@@ -1,13 +1,12 @@
-import { cpSync, existsSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkModelOutput } from "../../src/cli/dataset.js";
-import { program } from "../../src/cli/program.js";
+import { checkModelOutput } from "../../src/cli/outputs.js";
 import { platformName } from "../../src/native/platform.js";
 import { ROOT, workspace } from "../support/files.js";
 import { EDGES, quickModel, rows } from "../support/network.js";
 
-const { indeqs, node, path, write } = workspace();
+const { indeqs, node, path, read, write } = workspace();
 write("flow.csv", rows());
 write("edges.csv", [["from", "to"], ...EDGES]);
 write("typo.csv", "from,to\na,c\nc,e\n");
@@ -18,7 +17,10 @@ const TRAIN = "train flow.csv --edges edges.csv --out m.safetensors";
 test.each([
   ["", /Usage/],
   ["trian", /Did you mean train/],
-  ["train flow.csv --out m.safetensors", /--edges/],
+  [
+    "train flow.csv --out m.safetensors",
+    /--edges[^]*Example:\n {2}indeqs train .*--edges edges.csv/,
+  ],
   [`${TRAIN} --threads many`, /Expected a number/],
   [`${TRAIN} --set model.hidden`, /name=value/],
   [`${TRAIN} --set model.hiden=8`, /"model.hidden".*CONFIG_UNKNOWN_KEY/],
@@ -32,6 +34,7 @@ test.each([
   [`${TRAIN} --out flow.csv`, /also an input/],
   [`${TRAIN} --out link.csv`, /also an input/],
   ["forecast m.safetensors link.csv --out flow.csv", /also an input/],
+  [`${TRAIN} --report m.safetensors`, /named for two outputs/],
   [`${TRAIN} --out -`, /needs a file's name/],
   ["forecast flow.csv flow.csv", /does not start as safetensors.*MODEL_FILE_INVALID/],
 ])("`indeqs %s` exits with 2 and no stack trace", async (line, message) => {
@@ -58,15 +61,20 @@ test("`forecast --out -` writes to standard output", async () => {
   expect([stdout.slice(0, 11), existsSync(path("-"))]).toEqual(["node,origin", false]);
 });
 
-test.each(program.commands.map((command) => command.name()))(
-  "%s --help has an example",
-  async (name) => {
-    expect(await indeqs(`${name} --help`)).toMatchObject({
-      status: 0,
-      stdout: expect.stringContaining(`Example:\n  indeqs ${name} `),
-    });
-  },
-);
+test("simulate leaves a user's own edges.csv alone, unless told to overwrite it", async () => {
+  mkdirSync(path("mine"));
+  write("mine/edges.csv", "from,to\nweir,town\n");
+  expect(await indeqs("simulate --steps 10 --out mine")).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/edges.csv: it exists.*--overwrite/),
+  });
+  expect([readdirSync(path("mine")), read("mine/edges.csv")]).toEqual([
+    ["edges.csv"],
+    "from,to\nweir,town\n",
+  ]);
+  await indeqs("simulate --steps 10 --out mine --overwrite");
+  expect(read("mine/edges.csv")).toMatch(/^from,to,weight\nn/);
+});
 
 test("without its binary, the error gives the platform, the loader's message and the remedy", async () => {
   for (const name of ["dist", "package.json"])

@@ -1,8 +1,8 @@
 import { checkDataset, type DatasetCheck, type ValueSummary } from "../../data/check/check.js";
 import { counted, shortNumber } from "../../data/check/findings.js";
 import { listNames, quote } from "../../data/place.js";
-import { type GraphFlags, loadFromFlags } from "../dataset.js";
-import type { DataFlags } from "../flags.js";
+import { loadFromFlags } from "../dataset.js";
+import type { DataFlags, GraphFlags } from "../flags.js";
 import { formatFacts, formatShare, formatTable } from "../../text/format.js";
 import { print, printJson, withFlags } from "../terminal.js";
 

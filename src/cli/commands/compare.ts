@@ -6,10 +6,11 @@ import { describeScope, tabulateStudy } from "../../compare/table.js";
 import { settingOf } from "../../config/resolve.js";
 import { parseSetting } from "../../config/text.js";
 import type { Ranks } from "../../machine/ranks.js";
-import { checkOutput, type GraphFlags, loadFromFlags } from "../dataset.js";
-import type { DataFlags, Pairs } from "../flags.js";
+import { loadFromFlags } from "../dataset.js";
+import type { DataFlags, GraphFlags, Pairs } from "../flags.js";
 import { formatCount, formatNumber, formatSeconds, formatTable } from "../../text/format.js";
-import { checkReport, type ReportFlags, saveReport } from "../report.js";
+import { checkOutputs } from "../outputs.js";
+import { type ReportFlags, saveReport } from "../report.js";
 import { gatherSettings, type SettingFlags } from "../settings.js";
 import { note, print, printJson, warn } from "../terminal.js";
 
@@ -79,10 +80,7 @@ export async function run(readings: string[], flags: Flags, ranks: Ranks): Promi
     threads,
   };
   checkStudy(options);
-  if (ranks.isFirst) {
-    await checkOutput(study, readings, flags);
-    await checkReport(flags, [...readings, study, flags.config]);
-  }
+  if (ranks.isFirst) await checkOutputs([study, flags.report], readings, flags);
   const dataset = await loadFromFlags(readings, flags);
   if (options.training?.maxTime)
     note(

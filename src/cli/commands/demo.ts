@@ -1,6 +1,7 @@
 import { loadDataset, type RunOptions, simulate } from "../../index.js";
 import { summarizeScores, tabulateLeads } from "../../text/describe.js";
-import { checkReport, saveReport } from "../report.js";
+import { checkOutputs } from "../outputs.js";
+import { saveReport } from "../report.js";
 import { note, print } from "../terminal.js";
 import { trainVisibly } from "../training.js";
 
@@ -11,7 +12,7 @@ export async function run({
   threads,
   report = "indeqs-demo.html",
 }: RunOptions & { seed?: number; report?: string }): Promise<void> {
-  await checkReport({ report }, []);
+  await checkOutputs([report]);
   const simulation = await simulate({ nodes: 16, steps: 3000, seed });
   const { readings, edges } = simulation;
   note(

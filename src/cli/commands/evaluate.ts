@@ -1,7 +1,7 @@
 import { csvChunks } from "../../text/csv.js";
 import { writeAtomically } from "../../files.js";
 import { loadModel } from "../../model/model.js";
-import { checkOutput, loadFromFlags } from "../dataset.js";
+import { loadFromFlags } from "../dataset.js";
 import {
   describeDevice,
   summarizeScores,
@@ -9,7 +9,8 @@ import {
   tabulateNodes,
 } from "../../text/describe.js";
 import type { DataFlags } from "../flags.js";
-import { checkReport, type ReportFlags, saveReport } from "../report.js";
+import { checkOutputs } from "../outputs.js";
+import { type ReportFlags, saveReport } from "../report.js";
 import { note, print, printJson, warn } from "../terminal.js";
 
 interface Flags extends DataFlags, ReportFlags {
@@ -22,8 +23,7 @@ interface Flags extends DataFlags, ReportFlags {
 /** `indeqs evaluate`. */
 export async function run(file: string, readings: string[], flags: Flags): Promise<void> {
   const { from, to, forecasts, device, threads } = flags;
-  await checkOutput(forecasts, [file, ...readings], flags);
-  await checkReport(flags, [file, ...readings, forecasts]);
+  await checkOutputs([forecasts, flags.report], [file, ...readings], flags);
   const model = await loadModel(file);
   const dataset = await loadFromFlags(readings, flags, model.schema);
   const options = { from, to, device, threads };

@@ -1,9 +1,10 @@
 import { csvChunks } from "../../text/csv.js";
 import { writeAtomically } from "../../files.js";
 import { loadModel } from "../../model/model.js";
-import { checkOutput, loadFromFlags } from "../dataset.js";
+import { loadFromFlags } from "../dataset.js";
 import type { DataFlags } from "../flags.js";
-import { checkReport, type ReportFlags, saveReport } from "../report.js";
+import { checkOutputs } from "../outputs.js";
+import { type ReportFlags, writeReport } from "../report.js";
 import { printable, warn } from "../terminal.js";
 
 interface Flags extends DataFlags, ReportFlags {
@@ -13,12 +14,11 @@ interface Flags extends DataFlags, ReportFlags {
   out?: string;
 }
 
-/** `indeqs forecast`. */
+/** `indeqs forecast`. It keeps standard error for problems, since cron mails whatever is there. */
 export async function run(file: string, readings: string[], flags: Flags): Promise<void> {
   const { origin, at, maxAge, device, threads } = flags;
   const out = flags.out === "-" ? undefined : flags.out;
-  await checkOutput(out, [file, ...readings], flags);
-  await checkReport(flags, [file, ...readings, out]);
+  await checkOutputs([out, flags.report], [file, ...readings], flags);
   const model = await loadModel(file);
   const dataset = await loadFromFlags(readings, flags, model.schema);
   const forecast = await model.forecast(dataset, {
@@ -34,7 +34,7 @@ export async function run(file: string, readings: string[], flags: Flags): Promi
   else
     for await (const text of csvChunks([rows]))
       process.stdout.write(process.stdout.isTTY ? printable(text) : text);
-  await saveReport(flags, readings, ({ forecastReport }, labels) =>
+  await writeReport(flags, readings, ({ forecastReport }, labels) =>
     forecastReport(model, dataset, forecast, labels),
   );
 }

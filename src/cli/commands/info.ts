@@ -11,9 +11,9 @@ import { describeDevice, describeSetup } from "../../text/describe.js";
 import { formatFacts, formatNumber } from "../../text/format.js";
 import { print, printJson } from "../terminal.js";
 
-function describeModel(info: ModelInfo): Record<string, string | number> {
+function describeModel(info: ModelInfo): string[] {
   const { updates, validationMae } = info.training;
-  return {
+  return formatFacts({
     nodes: `${info.nodes.length}: ${listNames(info.nodes)}`,
     "untrained nodes": listNames(info.untrainedNodes),
     edges: info.edges,
@@ -26,16 +26,20 @@ function describeModel(info: ModelInfo): Record<string, string | number> {
     members: info.members,
     run: `${updates} updates, validation MAE ${formatNumber(validationMae)}`,
     ...describeSetup(info.configuration, info.splits),
-  };
+  });
 }
 
 function describeSystem({
+  formatVersion,
   devices,
   unavailable,
   ...rest
-}: SystemInfo & Devices): Record<string, string | number> {
+}: SystemInfo & Devices): string[] {
   const names = devices.map(describeDevice).join(", ");
-  return { ...rest, devices: names, unavailable: unavailable.join(" ") };
+  return [
+    ...formatFacts({ ...rest, "model format": formatVersion, devices: names }),
+    ...unavailable,
+  ];
 }
 
 /** `indeqs info`. */
@@ -45,6 +49,5 @@ export async function run(file: string | undefined, { json }: { json?: true }): 
       ? { ...systemInfo(), ...(await findDevices()) }
       : (await loadModel(file)).info;
   if (json) return printJson(info);
-  const facts = "nodes" in info ? describeModel(info) : describeSystem(info);
-  print(formatFacts(facts).join("\n"));
+  print(("nodes" in info ? describeModel(info) : describeSystem(info)).join("\n"));
 }

@@ -3,8 +3,13 @@ import { join } from "node:path";
 import { csvLines } from "../../text/csv.js";
 import { writeAtomically, writeError } from "../../files.js";
 import { simulate, type SimulateOptions, type Simulation } from "../../simulate.js";
-import { checkOutput } from "../dataset.js";
+import { checkAbsent, checkOutputs } from "../outputs.js";
 import { note } from "../terminal.js";
+
+interface Flags extends SimulateOptions {
+  out: string;
+  overwrite?: true;
+}
 
 /** About how many readings are written at once. */
 const CHUNK_READINGS = 50_000;
@@ -23,13 +28,15 @@ function* wideCsv({ nodes, times, values }: Simulation["readings"]): Generator<s
 }
 
 /** `indeqs simulate`. */
-export async function run({ out, ...options }: SimulateOptions & { out: string }): Promise<void> {
+export async function run({ out, overwrite, ...options }: Flags): Promise<void> {
+  const files = [join(out, "readings.csv"), join(out, "edges.csv")];
+  if (!overwrite) for (const file of files) await checkAbsent(file);
   const { readings, edges } = await simulate(options);
   await mkdir(out, { recursive: true }).catch((cause: unknown) => {
     throw writeError("OUTPUT_UNWRITABLE", out, cause);
   });
-  const [readingsFile, edgesFile] = [join(out, "readings.csv"), join(out, "edges.csv")];
-  await checkOutput(edgesFile, [], { edges: options.edges });
+  await checkOutputs(files, [], { edges: options.edges });
+  const [readingsFile, edgesFile] = files;
   await writeAtomically(readingsFile, wideCsv(readings));
   await writeAtomically(edgesFile, [csvLines([["from", "to", "weight"], ...edges])]);
   note(

@@ -1,14 +1,16 @@
 import { rm } from "node:fs/promises";
 import { checkSettings } from "../../config/resolve.js";
+import type { Dataset } from "../../data/index.js";
 import { IndeqsError } from "../../errors.js";
 import type { Model } from "../../model/model.js";
 import type { Ranks } from "../../machine/ranks.js";
 import { DivergenceError } from "../../train/train.js";
-import { checkModelOutput, checkOutput, type GraphFlags, loadFromFlags } from "../dataset.js";
+import { loadFromFlags } from "../dataset.js";
 import { summarizeScores } from "../../text/describe.js";
-import type { DataFlags } from "../flags.js";
+import type { DataFlags, GraphFlags } from "../flags.js";
 import { guardInterrupt, INTERRUPTED } from "../interrupt.js";
-import { checkReport, type ReportFlags, saveReport } from "../report.js";
+import { checkModelOutput, checkOutputs } from "../outputs.js";
+import { type ReportFlags, saveReport } from "../report.js";
 import { gatherSettings, type SettingFlags } from "../settings.js";
 import { note, print, warn } from "../terminal.js";
 import { notePlan, trainVisibly } from "../training.js";
@@ -29,6 +31,30 @@ async function keep(model: Model, out: string, checkpoint: string): Promise<void
   process.exitCode ??= INTERRUPTED;
 }
 
+/** Prints the scores of the test split, and writes their report. */
+async function score(
+  model: Model,
+  dataset: Dataset,
+  readings: string[],
+  flags: Flags,
+): Promise<void> {
+  const { device, threads } = flags;
+  try {
+    const evaluation = await model.evaluate(dataset, { device, threads });
+    const told = new Set(model.report!.warnings.map(({ code }) => code));
+    warn(evaluation.warnings.filter(({ code }) => !told.has(code)));
+    print(summarizeScores(evaluation));
+    await saveReport(flags, readings, ({ modelReport }, labels) =>
+      modelReport(model, dataset, { ...labels, evaluation, device, threads }),
+    );
+  } catch (error) {
+    // A test split with no readings takes nothing from the model that was just saved.
+    if (!(error instanceof IndeqsError && error.code === "NOTHING_TO_SCORE")) throw error;
+    warn([error]);
+    if (flags.report !== undefined) note(`With nothing to score, ${flags.report} was not written`);
+  }
+}
+
 /** `indeqs train`. */
 export async function run(readings: string[], flags: Flags, ranks: Ranks): Promise<void> {
   const { device, threads, out, resume, checkpointEvery } = flags;
@@ -36,9 +62,8 @@ export async function run(readings: string[], flags: Flags, ranks: Ranks): Promi
   const settings = await gatherSettings(flags);
   checkSettings(settings);
   if (ranks.isFirst) {
-    await checkOutput(out, readings, flags);
+    await checkOutputs([out, flags.report], readings, flags);
     await checkModelOutput(out);
-    await checkReport(flags, [...readings, out, flags.config]);
   }
   const dataset = await loadFromFlags(readings, flags);
 
@@ -47,7 +72,11 @@ export async function run(readings: string[], flags: Flags, ranks: Ranks): Promi
     const trained = await trainVisibly(dataset, {
       ...settings,
       ...options,
-      onStart: notePlan,
+      onStart(plan) {
+        notePlan(plan);
+        if (plan.splits.test.windows === 0 && flags.report !== undefined)
+          note(`With no test split to show, ${flags.report} will not be written`);
+      },
     }).catch(async (error: unknown) => {
       if (error instanceof DivergenceError && ranks.isFirst) {
         await error.model.save(out);
@@ -61,23 +90,5 @@ export async function run(readings: string[], flags: Flags, ranks: Ranks): Promi
     return trained;
   });
   if (interrupted || !ranks.isFirst || model.report!.stopped === "cancelled") return;
-  // With no test split, a report says why it has nothing to show.
-  if (model.info.splits.test.windows === 0 && flags.report === undefined) return;
-  try {
-    const evaluation = await model.evaluate(dataset, { device, threads });
-    warn(
-      evaluation.warnings.filter(
-        ({ code }) => !model.report!.warnings.some((told) => told.code === code),
-      ),
-    );
-    print(summarizeScores(evaluation));
-    await saveReport(flags, readings, ({ modelReport }, labels) =>
-      modelReport(model, dataset, { ...labels, evaluation, device, threads }),
-    );
-  } catch (error) {
-    // A test split with no readings takes nothing from the model that was just saved.
-    if (!(error instanceof IndeqsError && error.code === "NOTHING_TO_SCORE")) throw error;
-    warn([error]);
-    if (flags.report !== undefined) note(`With nothing to score, ${flags.report} was not written`);
-  }
+  if (model.info.splits.test.windows > 0) await score(model, dataset, readings, flags);
 }

@@ -2,7 +2,7 @@
 import * as Plot from "@observablehq/plot";
 import { extent, max } from "d3";
 import type { Estimate, StudyFigures } from "../content.js";
-import { chart, clip, element, legend, panel, table, withUnit } from "./elements.js";
+import { chart, clip, legend, panel, table, withUnit } from "./elements.js";
 import { COLOURS, FRAME, PALETTE } from "./theme.js";
 
 const FINDINGS = { lower: COLOURS.model, higher: COLOURS.contrast, none: COLOURS.muted };
@@ -111,10 +111,7 @@ export function studyPanels(study: StudyFigures, unit: string): (HTMLElement | f
       panel(
         "Error by variant",
         "The mean over the seeds, with one standard deviation either way. Each ring is one run.",
-        element(
-          "div",
-          rowChart(errors, withUnit("MAE", unit), () => COLOURS.ink, dots),
-        ),
+        rowChart(errors, withUnit("MAE", unit), () => COLOURS.ink, dots),
       ),
   ];
 }

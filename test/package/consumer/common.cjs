@@ -1,6 +1,5 @@
 /* global require */
 async function main() {
-  // Before Node 20.19, this takes `await import("indeqs")`.
   // eslint-disable-next-line @typescript-eslint/no-require-imports
   const { loadDataset, loadModel } = require("indeqs");
   const model = await loadModel("river.safetensors");
