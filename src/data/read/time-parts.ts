@@ -69,7 +69,11 @@ export function withZone(time: string, cells: Cell[], { zone }: TimeParts): stri
   return text.includes(":") ? text + BEFORE_ZONE + clean(cells[zone]) : time;
 }
 
-/** A row's whole time as text, from what its time column holds. */
+function twoDigits(cell: Cell): string {
+  return clean(cell).padStart(2, "0");
+}
+
+/** A row's whole time as text, from what its time column holds. A time of day that it repeats counts once. */
 export function joinTime(start: string, cells: Cell[], parts: TimeParts): string {
   const { month, day, clock, minute, second } = parts;
   let text = start;
@@ -80,12 +84,10 @@ export function joinTime(start: string, cells: Cell[], parts: TimeParts): string
   if (clock >= 0) {
     if (text.length === 8) text = respellCompact(text) || text;
     const hour = clean(cells[clock]);
-    const pad = (column: number): string =>
-      column < 0 ? "00" : clean(cells[column]).padStart(2, "0");
-    const isRepeat = text.includes(":") && text.includes(hour);
-    if (hour.length === 1 || hour.length === 2)
-      text += ` ${pad(clock)}:${pad(minute)}:${pad(second)}`;
-    else if (!isRepeat) text += ` ${hour}`;
+    if (hour.length === 1 || hour.length === 2) {
+      text += ` ${twoDigits(hour)}:${minute < 0 ? "00" : twoDigits(cells[minute])}`;
+      if (second >= 0) text += `:${twoDigits(cells[second])}`;
+    } else if (!text.includes(":") || !text.includes(hour)) text += ` ${hour}`;
   }
   return withZone(text, cells, parts);
 }
