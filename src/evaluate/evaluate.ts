@@ -1,8 +1,8 @@
 import { DAY, dividesDay } from "../config/defaults.js";
 import type { Dataset, Grid } from "../data/index.js";
-import type { DeviceChoice } from "../machine/device.js";
 import { IndeqsError, type Warning } from "../errors.js";
-import { checkRanges } from "../forecast/status.js";
+import { checkRanges } from "../forecast/ranges.js";
+import type { DeviceChoice } from "../machine/device.js";
 import type { Runner } from "../model/runner.js";
 import { secondsPerStep } from "../model/step.js";
 import { withCancel } from "../native/call.js";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { type AlignedData, checkCoverage, type Dataset } from "../data/index.js";
 import { parseWith } from "../data/options.js";
-import type { Engine } from "../machine/device.js";
 import { IndeqsError, type Warning } from "../errors.js";
+import type { Engine } from "../machine/device.js";
 import type { Runner } from "../model/runner.js";
 import { type RunOptions, runShape, signalSchema, timeSchema } from "../options.js";
 import { originsIn } from "../train/splits.js";

@@ -27,7 +27,10 @@ function hasRows(source: SeriesSource | undefined): source is SeriesSource {
   return source !== undefined && !(Array.isArray(source) && source.length === 0);
 }
 
-/** A copy that the caller's later changes do not reach. `depth` is how far objects may nest. */
+/**
+ * A copy that the caller's later changes do not reach. `depth` is how far objects may nest.
+ * `structuredClone` would copy all of a view's buffer, and refuse a proxy.
+ */
 export function snapshot<Value>(value: Value, depth = 4): Value {
   if (typeof value !== "object" || value === null) return value;
   if (value instanceof Date) return new Date(value) as Value;

@@ -2,9 +2,9 @@
 import { earliestOrigin } from "../data/align/origin.js";
 import type { AlignedData, CovariateSchema, DataSchema, Dataset, Series } from "../data/index.js";
 import { stepLength } from "../data/time/duration.js";
-import { findReading, findReadingUpTo, trackOf } from "../data/series/tracks.js";
+import { trackOf } from "../data/series/tracks.js";
 import { trimSeries } from "../data/series/update.js";
-import { SPACING_READINGS } from "./status.js";
+import { latestPositions, SPACING_READINGS } from "./status.js";
 
 /** The covariate of this name that a model reads, in either role. */
 export function findCovariate(schema: DataSchema, name: string): CovariateSchema | undefined {
@@ -30,11 +30,8 @@ export async function trimDataset(
   const combined = dataset.options.aggregate?.readings !== undefined;
   const cutReadings = (node: number): number => {
     if (!combined) return timeline.time(first - 1);
-    const track = trackOf(input.readings, node);
-    let [knot, index] = [first, findReadingUpTo(track, first)];
-    for (let count = 0; index >= 0 && count < SPACING_READINGS; count++)
-      [knot, index] = [track.times[index], findReading(track.values, index - 1, -1)];
-    return timeline.time(Math.floor(knot) - 2);
+    const oldest = latestPositions(trackOf(input.readings, node), first).at(-1) ?? first;
+    return timeline.time(Math.floor(oldest) - 2);
   };
   const trim = async (given: Map<string, Series>): Promise<Map<string, Series>> => {
     const trimmed = new Map<string, Series>();

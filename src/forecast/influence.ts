@@ -3,7 +3,8 @@ import type { AlignedData } from "../data/index.js";
 import { listNames } from "../data/place.js";
 import { eachTrack } from "../data/series/tracks.js";
 import type { NativeDescription, NativeSeries, Ranges } from "../native/types.js";
-import { type Assessment, isFarOutside } from "./status.js";
+import { isFarOutside } from "./ranges.js";
+import type { Assessment } from "./status.js";
 
 const RANGE_CODES = ["READING_OUT_OF_RANGE", "COVARIATE_OUT_OF_RANGE"];
 

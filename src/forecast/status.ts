@@ -1,11 +1,9 @@
-import { knownAt } from "../data/align/coverage.js";
 import { type AlignedData, type LastReading, lastReadings } from "../data/index.js";
-import { quote } from "../data/place.js";
-import { countUpTo, findReading, findReadingUpTo, trackOf } from "../data/series/tracks.js";
+import { findReading, findReadingUpTo, type Track, trackOf } from "../data/series/tracks.js";
 import type { Warning } from "../errors.js";
-import { summarizeNodes } from "../model/readings.js";
 import { warnAboutNodes } from "../model/warnings.js";
 import type { NativeDescription, NativeSeries } from "../native/types.js";
+import { checkCovariateRanges, checkRanges } from "./ranges.js";
 
 /**
  * How far a node's input can be trusted: `absent` if it has no reading up to the origin, `stale` if
@@ -24,74 +22,24 @@ export interface Assessment {
 /** How many of a node's last values show its spacing. */
 export const SPACING_READINGS = 4;
 
-/** Whether a node's next value is over a step late, at the closest spacing of its last values. */
-function isOverdue(series: NativeSeries, node: number, origin: number): boolean {
-  const track = trackOf(series, node % series.starts.length);
+/** The positions of the values that show a track's spacing up to `position`, newest first. */
+export function latestPositions(track: Track, position: number): number[] {
   const latest: number[] = [];
-  let index = findReadingUpTo(track, origin);
+  let index = findReadingUpTo(track, position);
   while (index >= 0 && latest.length < SPACING_READINGS) {
     latest.push(track.times[index]);
     index = findReading(track.values, index - 1, -1);
   }
+  return latest;
+}
+
+/** Whether a node's next value is over a step late, at the closest spacing of its last values. */
+function isOverdue(series: NativeSeries, node: number, origin: number): boolean {
+  // A covariate for the whole network has one track.
+  const latest = latestPositions(trackOf(series, node % series.starts.length), origin);
   const spacings = latest.slice(1).map((earlier, index) => latest[index] - earlier);
   const spacing = spacings.length < 2 ? 1 : Math.max(Math.min(...spacings), 1);
   return latest.length === 0 || origin - latest[0] > spacing + 1;
-}
-
-/** Whether a value is half a range outside the range, or under a tenth of a clearly positive one. */
-export function isFarOutside(value: number, [least, greatest]: [number, number]): boolean {
-  const width = greatest - least || Math.abs(greatest);
-  const floor = least > width / 1000 ? Math.max(least / 10, least - width / 2) : least - width / 2;
-  return value < floor || value > greatest + width / 2;
-}
-
-/** Finds the nodes with a reading far outside their training range, between two positions. */
-export async function checkRanges(
-  data: AlignedData,
-  { ranges }: NativeDescription,
-  stretch: [first: number, last: number],
-): Promise<{ outside: boolean[]; warnings: Warning[] }> {
-  const outside = await summarizeNodes(data.input.readings, [stretch], ([values], node) => {
-    const range = ranges[node];
-    return range !== null && values.some((value) => isFarOutside(value, range));
-  });
-  const warnings = warnAboutNodes(
-    "READING_OUT_OF_RANGE",
-    data.schema.nodes.filter((_, node) => outside[node]),
-    "These nodes have readings far outside their training range (a record, or a changed unit?), which are used as they are",
-  );
-  return { outside, warnings };
-}
-
-/** The same for the covariates that one window reads. */
-function checkCovariateRanges(
-  { input, schema }: AlignedData,
-  { pastRanges, futureRanges, spec }: NativeDescription,
-  origin: number,
-): { outside: Set<string>; warnings: Warning[] } {
-  const byName = new Map<string, string[]>();
-  for (const [role, ranges, after, until] of [
-    ["past", pastRanges, origin - spec.lookback, origin],
-    ["future", futureRanges, origin, origin + spec.horizon],
-  ] as const) {
-    schema[role].forEach(({ name, networkWide }, covariate) => {
-      const outside = ranges[covariate].map((range, index) => {
-        const { times, values } = knownAt(trackOf(input[role][covariate], index), origin);
-        const read = values.subarray(countUpTo(times, after), countUpTo(times, until));
-        return range !== null && read.some((value) => isFarOutside(value, range));
-      });
-      const nodes = schema.nodes.filter((_, node) => outside[networkWide ? 0 : node]);
-      byName.set(name, [...new Set([...(byName.get(name) ?? []), ...nodes])]);
-    });
-  }
-  const warnings = [...byName].flatMap(([name, nodes]) =>
-    warnAboutNodes(
-      "COVARIATE_OUT_OF_RANGE",
-      nodes,
-      `The covariate ${quote(name)} lies far outside its training range (a record, or a changed unit?), and is used as it is, for these nodes`,
-    ),
-  );
-  return { outside: new Set([...byName.values()].flat()), warnings };
 }
 
 /** Each node's last reading and status. A reading from before `freshFrom`, if given, is stale. */

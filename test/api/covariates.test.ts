@@ -11,6 +11,7 @@ import {
   quickModel,
   range,
   rows,
+  statuses,
 } from "../support/network.js";
 
 /** Rain is noise, and each reading is its node's rain in that same step: only a forecast of rain helps. */
@@ -108,7 +109,6 @@ test("a covariate at a finer step is refused unless it is aggregated", async () 
 });
 
 describe("a covariate that falls short", () => {
-  const statuses = ({ rows }) => rows.filter((_, row) => row % 3 === 0).map(({ status }) => status);
   const given = (shape) => catchment({ futureCovariates: { rain: rain(shape) } });
   const trained = quickModel("default", {}, given({}));
 

@@ -11,11 +11,10 @@ import {
   predict,
   PRESETS,
   quickModel,
+  statuses,
 } from "../support/network.js";
 
 const model = await quickModel();
-const statuses = ({ rows }) =>
-  rows.filter((_, index) => index % 3 === 0).map(({ status }) => status);
 
 describe("the origin", () => {
   test("is the latest step at which most nodes report", async () => {

@@ -1,7 +1,7 @@
 import { flow, network, noise, rows } from "./network.js";
 
 /** The data that the models in `test/fixtures` learned from. It must never change. */
-export function fixtureData(from = 0, to = 24 * 30, withFuture = true) {
+function fixtureData(from, to, withFuture) {
   const value = (step, node) => (noise(step, node + 9) < 0.1 ? null : flow(step, node));
   const covariate = (shift) =>
     rows({ from, to: to + 3, value: (step, node) => noise(step, node + shift) });

@@ -94,6 +94,11 @@ export function codes({ warnings }) {
   return warnings.map(({ code }) => code);
 }
 
+/** Each node's status, in a forecast over the three leads of `small`. */
+export function statuses({ rows }) {
+  return rows.filter((_, index) => index % 3 === 0).map(({ status }) => status);
+}
+
 export function mean(values) {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
