@@ -1,7 +1,8 @@
-import { access, constants, readFile, stat, statfs, writeFile } from "node:fs/promises";
+import { access, constants, readFile, realpath, stat, statfs, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { fileError } from "./data/formats/input.js";
 import { IndeqsError, messageOf } from "./errors.js";
+import { nativeError } from "./native/call.js";
 
 /** The error for a file or folder that could not be written. */
 export function writeError(code: string, file: string, cause: unknown): IndeqsError {
@@ -16,10 +17,26 @@ export async function readWholeFile(file: string): Promise<Buffer> {
   });
 }
 
+/** What `parse`, which may call Rust, makes of a file's bytes. Its failure names the file. */
+export async function parseFile<Content>(
+  file: string,
+  parse: (bytes: Buffer) => Promise<Content>,
+): Promise<Content> {
+  return parse(await readWholeFile(file)).catch((cause: unknown) => {
+    const { code, message, details } = nativeError(cause);
+    throw new IndeqsError(code, `${file}: ${message}`, { ...details, file }, { cause });
+  });
+}
+
+/** The folder in which `writeAtomically` writes a file. For a link to a file, that is the target's. */
+async function folderOf(file: string): Promise<string> {
+  return dirname(await realpath(file).catch(() => file));
+}
+
 /** Refuses a path that `writeAtomically` could not write, so that no work is lost on it. */
 export async function checkWritable(file: string): Promise<void> {
   try {
-    await access(`${dirname(file)}/`, constants.W_OK);
+    await access(`${await folderOf(file)}/`, constants.W_OK);
     const existing = await stat(file).catch(() => null);
     if (existing ? !existing.isFile() : /(^|\/)$/.test(file))
       throw new Error("it is not a plain file");
@@ -30,7 +47,7 @@ export async function checkWritable(file: string): Promise<void> {
 
 /** Refuses a file whose disk has fewer than `bytes` free. */
 export async function checkRoom(file: string, bytes: number): Promise<void> {
-  const { bavail, bsize, blocks } = await statfs(file).catch(() => statfs(dirname(file)));
+  const { bavail, bsize, blocks } = await statfs(await folderOf(file));
   // Some network file systems report no size at all.
   if (blocks === 0 || bavail * bsize >= bytes) return;
   const [needed, free] = [bytes, bavail * bsize].map((size) => (size / 1e6).toFixed(1));

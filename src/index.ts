@@ -51,13 +51,8 @@ export type { Forecast, ForecastOptions, ForecastRow } from "./forecast/forecast
 export type { LiveForecaster } from "./forecast/live.js";
 export type { Prediction } from "./forecast/rows.js";
 export type { NodeStatus } from "./forecast/status.js";
-export {
-  loadModel,
-  Model,
-  type ModelEdge,
-  type ModelInfo,
-  type TrainingReport,
-} from "./model/model.js";
+export { loadModel } from "./model/file.js";
+export { Model, type ModelEdge, type ModelInfo, type TrainingReport } from "./model/model.js";
 export type { TrainingSummary } from "./model/notes.js";
 export type {
   NativeProgress as Progress,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { RawSettings } from "./config/resolve.js";
 import { defaultThreads } from "./machine/launcher.js";
 
 /** Where a job runs. */
@@ -20,3 +21,13 @@ export const timeSchema = z.union([z.string(), z.number(), z.date()], "expected 
 
 /** The schema of an optional `AbortSignal`. */
 export const signalSchema = z.instanceof(AbortSignal).optional();
+
+/** The schema of an optional function. */
+export const callbackSchema = z
+  .custom((value) => typeof value === "function", "expected a function")
+  .optional();
+
+/** The options that a schema does not name, which are therefore settings. */
+export function settingsAmong(options: object, { shape }: z.ZodObject): RawSettings {
+  return Object.fromEntries(Object.entries(options).filter(([key]) => !Object.hasOwn(shape, key)));
+}

@@ -3,7 +3,7 @@ import { realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { IndeqsError } from "../errors.js";
 import { checkWritable, writeError } from "../files.js";
-import { holdsNoModel } from "../model/model.js";
+import { holdsNoModel } from "../model/file.js";
 import type { DataFlags, GraphFlags } from "./flags.js";
 
 function unwritable(file: string, reason: string): IndeqsError {

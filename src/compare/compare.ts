@@ -1,6 +1,7 @@
-import { digest, digestData } from "../data/digest.js";
+import { digest } from "../data/digest.js";
 import type { Dataset } from "../data/index.js";
 import { Ranks } from "../machine/ranks.js";
+import { DataIdentity } from "../train/identity.js";
 import { StudyFile } from "./file.js";
 import type { CompareOptions } from "./options.js";
 import { Pace } from "./pace.js";
@@ -24,14 +25,14 @@ export async function compareAmong(
 ): Promise<Study> {
   checkStudy(options);
   const { study, threads, device, signal, onStart, onProgress, onRun } = options;
+  const identity = new DataIdentity(dataset);
   await ranks.requireSame(async () => ({
-    "their data": await digestData(dataset),
-    "their edges": digest(dataset.edges),
+    ...(await identity.sharedFacts()),
     "their settings": digest({ ...options, threads: undefined }),
   }));
   const file =
     study !== undefined && ranks.isFirst
-      ? await StudyFile.open(study, dataset, sharedSettings(options))
+      ? await StudyFile.open(study, identity, sharedSettings(options))
       : null;
   const plan = await ranks.fromFirst(() => planStudy(dataset, options, file?.updates));
   const [results] = await ranks.gather(file?.resume(plan) ?? []);
@@ -50,18 +51,23 @@ export async function compareAmong(
     const run = pending.at(first + ranks.rank);
     const own =
       run &&
-      (await runOne(dataset, plan, run, {
+      runOne(dataset, plan, run, {
         threads,
         device,
         signal,
         onProgress: ({ fraction }) => onProgress?.(pace.at(fraction)),
-      }));
-    for (const result of await ranks.gather(own)) {
-      if (!result) continue;
-      results.push(result);
-      await file?.add(result);
-      onRun?.(structuredClone(result));
-    }
+      });
+    // A failure waits until the round's other runs are saved, and then ends every rank.
+    const round = (await ranks.gather(await own?.catch(() => null))).filter((result) => !!result);
+    results.push(...round);
+    await ranks.fromFirst(async () => {
+      for (const result of round) {
+        await file?.add(result);
+        onRun?.(structuredClone(result));
+      }
+    });
+    await own;
+    await ranks.gather(null);
     if (run) pace.finish();
   }
   return summarizeStudy(plan, results);

@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { z } from "zod";
 import { type RawSettings, settingOf } from "../config/resolve.js";
 import { KEYS } from "../config/schema.js";
-import type { Dataset } from "../data/index.js";
-import { digest, digestData } from "../data/digest.js";
+import { digest } from "../data/digest.js";
 import { IndeqsError } from "../errors.js";
 import { checkWritable, readWholeFile, writeAtomically } from "../files.js";
+import type { DataIdentity } from "../train/identity.js";
 import { version } from "../version.js";
 import type { StudyPlan } from "./plan.js";
 import { type RunResult, runResultSchema } from "./run.js";
@@ -42,7 +42,7 @@ export class StudyFile {
   ) {}
 
   /** Reads the file, if there is one, and refuses one of other data or shared settings. */
-  static async open(path: string, dataset: Dataset, shared: RawSettings): Promise<StudyFile> {
+  static async open(path: string, identity: DataIdentity, shared: RawSettings): Promise<StudyFile> {
     await checkWritable(path);
     const content = existsSync(path) ? await readContent(path) : { conditions: {}, runs: [] };
     const file = new StudyFile(path, content);
@@ -52,8 +52,8 @@ export class StudyFile {
     ]);
     file.require({
       "another version of indeqs": version,
-      "other data": await digestData(dataset),
-      "other edges": digest(dataset.edges),
+      "other data": await identity.data(),
+      "other edges": digest(identity.dataset.edges),
       ...Object.fromEntries(settings),
     });
     return file;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Configuration, Settings } from "../config/schema.js";
 import type { DatasetOptions } from "../data/index.js";
-import { type RunOptions, runShape, signalSchema } from "../options.js";
+import { callbackSchema, type RunOptions, runShape, signalSchema } from "../options.js";
 import type { StudyPlan } from "./plan.js";
 import type { RunResult } from "./run.js";
 
@@ -75,8 +75,6 @@ export interface CompareOptions extends Settings, RunOptions {
   /** Called after each run, once it has been saved. */
   onRun?: (result: RunResult) => void;
 }
-
-const callbackSchema = z.function().optional();
 
 const variant = z.strictObject({
   name: z.string().min(1),

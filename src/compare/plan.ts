@@ -7,13 +7,16 @@ import { readEdges } from "../data/network/edges.js";
 import { joinEdges } from "../data/network/join.js";
 import { IndeqsError, type Warning } from "../errors.js";
 import { checkSignal } from "../native/call.js";
+import { settingsAmong } from "../options.js";
 import { planTraining, type TrainingJob } from "../train/plan.js";
 import { train } from "../train/train.js";
 import { type CompareOptions, type PlannedVariant, studySchema } from "./options.js";
 import { listVariants, type SweptVariant } from "./variants.js";
 
-/** With no limit, a run is this many times shorter than `train` would make it, but not tiny. */
-const [SHORTENING, LEAST_UPDATES] = [5, 200];
+/** With no limit, a run is this many times shorter than `train` would make it. */
+const SHORTENING = 5;
+/** No run is shortened to fewer updates than this. */
+const LEAST_UPDATES = 200;
 
 const LIMIT_KEYS = ["training.updates", "training.epochs", "training.maxTime"];
 const STOPPING_KEYS = ["training.patience", "training.members"];
@@ -55,9 +58,7 @@ function setsAny(settings: RawSettings, keys: string[]): boolean {
 
 /** The options that are settings, which all variants share. */
 export function sharedSettings(options: CompareOptions): RawSettings {
-  return Object.fromEntries(
-    Object.entries(options).filter(([key]) => !Object.hasOwn(studySchema.shape, key)),
-  );
+  return settingsAmong(options, studySchema);
 }
 
 /** Checks all that can be checked without data, and lists the variants. */
@@ -88,18 +89,19 @@ function conflict(key: string, message: string): IndeqsError {
 async function countUpdates(
   dataset: Dataset,
   control: SweptVariant,
-  { threads, device, signal, ...options }: CompareOptions,
+  options: CompareOptions,
 ): Promise<number> {
-  const shared = sharedSettings(options);
+  const { threads, device, signal } = options;
+  const trial = { threads, device, signal, skipExtremes: true };
   const { updates = null, epochs = null, maxTime = null } = options.training ?? {};
   const limits = { training: { updates, epochs, maxTime } };
-  const settings = mergeSettings(shared, control.settings, NO_STOPPING, limits);
+  const settings = mergeSettings(sharedSettings(options), control.settings, NO_STOPPING, limits);
   if (maxTime !== null) {
-    const model = await train(dataset, { ...settings, threads, device, signal });
+    const model = await train(dataset, { ...settings, ...trial });
     model.close();
     return model.report!.updates;
   }
-  const { configuration, splits } = (await planTraining(dataset, settings, threads)).plan;
+  const { configuration, splits } = (await planTraining(dataset, settings, trial)).plan;
   const { batchSize, updates: chosen } = configuration.training;
   if (epochs === null)
     return updates ?? Math.max(Math.round(chosen! / SHORTENING), Math.min(chosen!, LEAST_UPDATES));
@@ -140,7 +142,10 @@ export async function planStudy(
   const { seeds, threads } = parseWith(studySchema, options);
   const edges: Dataset["edges"][] = [];
   for (const variant of listed) edges.push(await loadEdges(dataset, variant));
-  if (edges.every(({ length }) => length === 0) && listed.some(({ name }) => name === "shuffled"))
+  if (
+    edges.every(({ length }) => length === 0) &&
+    listed.some(({ family }) => family === "shuffled")
+  )
     throw invalidOption("edges", "there is no edge, so there is no graph to compare");
   updates ??= await countUpdates(
     dataset,
@@ -159,7 +164,8 @@ export async function planStudy(
       setsAny(settings, LIMIT_KEYS) ? {} : { training: { updates } },
       settings,
     );
-    const { plan, data } = await planTraining(dataset, complete, threads);
+    const skipExtremes = plans.length > 0;
+    const { plan, data } = await planTraining(dataset, complete, { threads, skipExtremes });
     plans.push(plan);
     timeline = data.timeline;
   }

@@ -3,7 +3,7 @@ import type { Dataset } from "../data/index.js";
 import { IndeqsError } from "../errors.js";
 import type { Scores } from "../evaluate/scores.js";
 import type { Model } from "../model/model.js";
-import { train, type TrainOptions } from "../train/train.js";
+import { DivergenceError, train, type TrainOptions } from "../train/train.js";
 import { edgesOf } from "./graphs.js";
 import type { Run, StudyPlan } from "./plan.js";
 
@@ -72,7 +72,7 @@ export async function runOne(
   dataset: Dataset,
   plan: StudyPlan,
   run: Run,
-  options: Pick<TrainOptions, "threads" | "device" | "signal" | "onProgress"> = {},
+  options: Pick<TrainOptions, "threads" | "device" | "signal" | "onProgress">,
 ): Promise<RunResult> {
   const { threads, device, signal } = options;
   const variant = plan.variants.find(({ name }) => name === run.variant)!;
@@ -83,7 +83,7 @@ export async function runOne(
   let model: Model | undefined;
   try {
     const training = { ...configuration.training, seed };
-    model = await train(data, { ...configuration, training, ...options });
+    model = await train(data, { ...configuration, training, ...options, skipExtremes: true });
     const evaluation = await model.evaluate(data, { ...variant.period, threads, device, signal });
     const { validationMae, updates, seconds } = model.report!;
     const scores: RunScores = {
@@ -97,6 +97,7 @@ export async function runOne(
     };
     return { ...run, scores, failure: null };
   } catch (error) {
+    if (error instanceof DivergenceError) error.model.close();
     if (!(error instanceof IndeqsError && FINDINGS.includes(error.code))) throw error;
     return { ...run, scores: null, failure: error.message };
   } finally {

@@ -1,7 +1,7 @@
 /** A study's finding in one sentence. It claims only what an interval shows. */
 import { isDeepStrictEqual } from "node:util";
-import { formatCount, formatNumber } from "../text/format.js";
 import { listNames, quote } from "../data/place.js";
+import { formatCount, formatNumber } from "../text/format.js";
 import { CONFIDENCE, finding } from "./difference.js";
 import type { PlannedVariant } from "./options.js";
 import type { StudyPlan } from "./plan.js";

@@ -1,10 +1,10 @@
 /** Choosing where a job runs. */
 import { IndeqsError, messageOf } from "../errors.js";
-import { launch } from "./launcher.js";
+import type { NativeDevice } from "../native/binding.js";
 import { callNative } from "../native/call.js";
 import { native } from "../native/load.js";
-import type { NativeDevice } from "../native/binding.js";
 import type { RunOptions } from "../options.js";
+import { launch } from "./launcher.js";
 
 /** A device that jobs can run on. */
 export interface DeviceInfo {

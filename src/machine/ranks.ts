@@ -1,8 +1,8 @@
 /** The processes that share a job over MPI. Every rank must make the same calls in the same order. */
 import { IndeqsError, messageOf } from "../errors.js";
-import type { Launch } from "./launcher.js";
-import { native } from "../native/load.js";
 import type { NativeDevice, NativeWorld } from "../native/binding.js";
+import { native } from "../native/load.js";
+import type { Launch } from "./launcher.js";
 
 type Message<Value> =
   { value: Value } | { failure: Pick<IndeqsError, "code" | "message" | "details"> };

@@ -1,7 +1,7 @@
-import { defaultThreads } from "./launcher.js";
 import { native } from "../native/load.js";
 import { platformName } from "../native/platform.js";
 import { version } from "../version.js";
+import { defaultThreads } from "./launcher.js";
 
 /** What this installation can do. */
 export interface SystemInfo {

@@ -1,22 +1,17 @@
-import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
 import type { Configuration } from "../config/schema.js";
 import { type DataSchema, type Dataset, formatStep } from "../data/index.js";
 import { invalidOption } from "../data/options.js";
-import { IndeqsError, type Warning } from "../errors.js";
+import type { Warning } from "../errors.js";
 import { evaluate, type Evaluation } from "../evaluate/evaluate.js";
 import { hindcast, type HindcastRow } from "../evaluate/hindcast.js";
 import type { EvaluateOptions } from "../evaluate/period.js";
-import { readWholeFile, writeAtomically } from "../files.js";
+import { writeAtomically } from "../files.js";
 import { type Forecast, forecast, type ForecastOptions } from "../forecast/forecast.js";
 import { LiveForecaster } from "../forecast/live.js";
-import { checkMemory } from "../machine/memory.js";
-import { nativeError } from "../native/call.js";
-import { native } from "../native/load.js";
 import type { NativeModel } from "../native/binding.js";
-import type { NativeDescription, NativeTrainingReport, Spec } from "../native/types.js";
+import type { NativeTrainingReport, Spec } from "../native/types.js";
 import type { TrainingPlan } from "../train/plan.js";
-import { type Notes, readNotes, type TrainingSummary, writeNotes } from "./notes.js";
+import { type Notes, type TrainingSummary, writeNotes } from "./notes.js";
 import { Runner } from "./runner.js";
 
 /** An edge between two of a model's nodes. */
@@ -159,38 +154,5 @@ export class Model {
   /** The same as {@link Model.close}, for `using`. */
   [Symbol.dispose](): void {
     this.close();
-  }
-}
-
-/** Whether a path is a plain file whose first bytes are not a safetensors header's length and `{`. */
-export async function holdsNoModel(file: string): Promise<boolean> {
-  try {
-    if (!(await stat(file)).isFile()) return false;
-    for await (const start of createReadStream(file, { end: 8 }) as AsyncIterable<Buffer>)
-      return start.toString("latin1", 4) !== "\0\0\0\0{";
-  } catch {
-    // Whoever reads or writes the path next will name the cause.
-  }
-  return false;
-}
-
-/** Reads a model file. */
-export async function loadModel(file: string): Promise<Model> {
-  if (await holdsNoModel(file)) {
-    const message = `${file}: This is not a model file: it does not start as safetensors does.`;
-    throw new IndeqsError("MODEL_FILE_INVALID", message, { file });
-  }
-  const bytes = await readWholeFile(file);
-  let loaded: NativeModel | undefined;
-  try {
-    const { model, notes } = await native().load(bytes);
-    loaded = model;
-    const { spec, megabytes } = JSON.parse(model.describe()) as NativeDescription;
-    checkMemory(megabytes, "A forecast", "Use a larger machine");
-    return new Model(model, readNotes(notes, spec), null);
-  } catch (cause) {
-    loaded?.close();
-    const { code, message, details } = nativeError(cause);
-    throw new IndeqsError(code, `${file}: ${message}`, { ...details, file }, { cause });
   }
 }

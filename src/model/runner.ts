@@ -1,10 +1,10 @@
 import { windowWork } from "../config/defaults.js";
 import { type AlignedData, alignDataset, type AlignOptions, type Dataset } from "../data/index.js";
-import { chooseDevice, type Engine } from "../machine/device.js";
 import { IndeqsError } from "../errors.js";
+import { chooseDevice, type Engine } from "../machine/device.js";
+import type { NativeData, NativeModel } from "../native/binding.js";
 import { callNative } from "../native/call.js";
 import { native } from "../native/load.js";
-import type { NativeData, NativeModel } from "../native/binding.js";
 import type { NativeDescription } from "../native/types.js";
 import type { RunOptions } from "../options.js";
 import type { Notes } from "./notes.js";

@@ -5,15 +5,14 @@ import { rename } from "node:fs/promises";
 import { z } from "zod";
 import { mergeSettings, type RawSettings, settingOf } from "../config/resolve.js";
 import { type Configuration, configurationSchema, KEYS } from "../config/schema.js";
-import { digest, digestData } from "../data/digest.js";
-import type { Dataset } from "../data/index.js";
+import { digest } from "../data/digest.js";
+import { parseDuration, stepSeconds } from "../data/index.js";
 import { invalidOption } from "../data/options.js";
 import { IndeqsError, messageOf, type Warning } from "../errors.js";
-import { checkRoom, checkWritable, readWholeFile, writeAtomically } from "../files.js";
-import { nativeError } from "../native/call.js";
-import { native } from "../native/load.js";
+import { checkRoom, checkWritable, parseFile, writeAtomically } from "../files.js";
 import type { NativeRun } from "../native/binding.js";
-import { budgetSeconds } from "./profile.js";
+import { native } from "../native/load.js";
+import type { DataIdentity } from "./identity.js";
 
 /** Saving a run as it goes. */
 export interface CheckpointOptions {
@@ -36,19 +35,13 @@ const notesSchema = z.object({ configuration: configurationSchema, data: z.strin
 
 type Saved = z.output<typeof notesSchema> & { bytes: Uint8Array };
 
-async function readCheckpoint(file: string): Promise<Saved> {
-  const bytes = await readWholeFile(file);
-  const notes = await native()
-    .checkpointNotes(bytes)
-    .catch((cause: unknown) => {
-      const { code, message } = nativeError(cause);
-      throw new IndeqsError(code, `${file}: ${message}`, { file }, { cause });
-    });
+async function parseCheckpoint(bytes: Uint8Array): Promise<Saved> {
+  const notes = await native().checkpointNotes(bytes);
   try {
     return { ...notesSchema.parse(JSON.parse(notes)), bytes };
   } catch (cause) {
-    const message = `${file}: The checkpoint's settings are damaged. Delete it, or train without resuming.`;
-    throw new IndeqsError("CHECKPOINT_INVALID", message, { file }, { cause });
+    const message = "The checkpoint's settings are damaged. Delete it, or train without resuming.";
+    throw new IndeqsError("CHECKPOINT_INVALID", message, {}, { cause });
   }
 }
 
@@ -80,7 +73,7 @@ export class Checkpoints {
 
   /** Reads the checkpoint that is to be resumed. */
   static async open(
-    { checkpoint, checkpointEvery, resume }: CheckpointOptions,
+    { checkpoint, checkpointEvery, resume }: z.output<z.ZodObject<typeof checkpointShape>>,
     writes: boolean,
   ): Promise<Checkpoints> {
     if (checkpoint === undefined) {
@@ -88,13 +81,10 @@ export class Checkpoints {
       return new Checkpoints(undefined, Infinity, undefined, false);
     }
     if (writes) await checkWritable(checkpoint);
-    const saved = resume && existsSync(checkpoint) ? await readCheckpoint(checkpoint) : undefined;
-    const checkpoints = new Checkpoints(
-      checkpoint,
-      budgetSeconds(checkpointEvery!)!,
-      saved,
-      writes,
-    );
+    const saved =
+      resume && existsSync(checkpoint) ? await parseFile(checkpoint, parseCheckpoint) : undefined;
+    const seconds = stepSeconds(parseDuration(checkpointEvery));
+    const checkpoints = new Checkpoints(checkpoint, seconds, saved, writes);
     if (resume && !saved)
       checkpoints.#warn(
         "CHECKPOINT_ABSENT",
@@ -103,15 +93,15 @@ export class Checkpoints {
     return checkpoints;
   }
 
+  /** Whether there is a checkpoint to continue from. */
   get resumed(): boolean {
     return this.saved !== undefined;
   }
 
   /** What ranks must share to take their checkpoints together, and to start from the same one. */
-  identity(): string {
-    return `${this.seconds} ${createHash("sha256")
-      .update(this.saved?.bytes ?? "")
-      .digest("hex")}`;
+  sharedFact(): string {
+    const hash = createHash("sha256").update(this.saved?.bytes ?? "");
+    return `${this.seconds} ${hash.digest("hex")}`;
   }
 
   /** The user's settings over the saved ones, which so hold on any machine and in any release. */
@@ -120,10 +110,14 @@ export class Checkpoints {
   }
 
   /** Refuses another run's checkpoint or a full disk, and sets aside a checkpoint that is not resumed. */
-  async prepare(dataset: Dataset, configuration: Configuration, parameters: number): Promise<void> {
+  async prepare(
+    identity: DataIdentity,
+    configuration: Configuration,
+    weightBytes: number,
+  ): Promise<void> {
     const { file, saved } = this;
     if (file === undefined) return;
-    const data = digest([await digestData(dataset), dataset.edges]);
+    const data = digest([await identity.data(), identity.dataset.edges]);
     this.#notes = JSON.stringify({ configuration, data });
     const change =
       saved &&
@@ -136,7 +130,7 @@ export class Checkpoints {
     }
     if (!this.writes) return;
     // Two checkpoints of five copies of the weights, while one replaces the other, and the model.
-    await checkRoom(file, 11 * 4 * parameters);
+    await checkRoom(file, 11 * weightBytes);
     if (!saved && existsSync(file)) {
       await rename(file, `${file}.old`);
       this.#warn(
@@ -146,6 +140,7 @@ export class Checkpoints {
     }
   }
 
+  /** What Rust needs to resume, and to hand over checkpoints. */
   forRun(): Pick<NativeRun, "resume" | "notes" | "checkpointSeconds" | "onCheckpoint"> {
     return {
       resume: this.saved?.bytes,

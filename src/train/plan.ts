@@ -9,8 +9,8 @@ import {
   describeDataset,
   formatStep,
 } from "../data/index.js";
-import type { DeviceChoice } from "../machine/device.js";
 import type { Warning } from "../errors.js";
+import type { DeviceChoice } from "../machine/device.js";
 import { defaultThreads } from "../machine/launcher.js";
 import { warnAboutNodes } from "../model/warnings.js";
 import type { Span, Spec, TrainingSpec } from "../native/types.js";
@@ -55,11 +55,17 @@ export interface TrainingJob {
   learnedUntil: number;
 }
 
+interface PlanOptions {
+  threads?: number;
+  /** Leaves out the search for extreme readings, for data that has had it. */
+  skipExtremes?: boolean;
+}
+
 /** Makes every decision that comes before the first update. */
 export async function planTraining(
   dataset: Dataset,
   settings: RawSettings,
-  threads: number = defaultThreads(),
+  { threads = defaultThreads(), skipExtremes = false }: PlanOptions = {},
 ): Promise<TrainingJob> {
   const provisional = checkSettings(settings);
   const data = await alignDataset(dataset, describeDataset(dataset), {
@@ -88,7 +94,7 @@ export async function planTraining(
     },
     warnings: [
       ...data.warnings,
-      ...(await checkExtremes(data)),
+      ...(skipExtremes ? [] : await checkExtremes(data)),
       ...(await checkCoverage(data, splits.train.map(origins), configuration)),
       ...warnAboutNodes(
         "NODE_UNTRAINED",

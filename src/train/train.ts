@@ -2,22 +2,28 @@ import { z } from "zod";
 import { windowWork } from "../config/defaults.js";
 import { settingOf } from "../config/resolve.js";
 import { KEYS, type Settings } from "../config/schema.js";
-import { digest, digestData } from "../data/digest.js";
 import type { Dataset } from "../data/index.js";
 import { parseWith } from "../data/options.js";
-import { chooseDevice, type Engine, type Workload } from "../machine/device.js";
 import { IndeqsError } from "../errors.js";
+import { checkRoom } from "../files.js";
+import { chooseDevice, type Engine, type Workload } from "../machine/device.js";
 import { checkMemory } from "../machine/memory.js";
+import { Ranks } from "../machine/ranks.js";
 import { Model } from "../model/model.js";
 import type { Notes } from "../model/notes.js";
+import type { NativeCancel, NativeTrained } from "../native/binding.js";
 import { callNative, checkSignal, nativeError, withCancel } from "../native/call.js";
 import { native } from "../native/load.js";
-import type { NativeCancel, NativeTrained } from "../native/binding.js";
 import type { NativeProgress, NativeTrainingReport } from "../native/types.js";
-import { type RunOptions, runShape, signalSchema } from "../options.js";
-import { Ranks } from "../machine/ranks.js";
-import { version } from "../version.js";
+import {
+  callbackSchema,
+  type RunOptions,
+  runShape,
+  settingsAmong,
+  signalSchema,
+} from "../options.js";
 import { type CheckpointOptions, Checkpoints, checkpointShape } from "./checkpoints.js";
+import { DataIdentity } from "./identity.js";
 import { planTraining, type TrainingJob, type TrainingPlan } from "./plan.js";
 
 /** The settings of `docs/configuration.md`, and the ways to watch, stop and resume a run. */
@@ -30,8 +36,12 @@ export interface TrainOptions extends Settings, RunOptions, CheckpointOptions {
   onStart?: (plan: TrainingPlan) => void;
   /** Called at most ten times a second, and after each validation check. */
   onProgress?: (progress: NativeProgress) => void;
-  /** @internal */
+  /** @internal The processes that share the run. */
   ranks?: Ranks;
+  /** @internal Where the caller will save the model. A full disk there refuses the run. */
+  modelFile?: string;
+  /** @internal Set by a study, which looks for extreme readings once for all its runs. */
+  skipExtremes?: boolean;
 }
 
 /** The failure of a run that diverged after it had passed a validation check. */
@@ -46,41 +56,40 @@ export class DivergenceError extends IndeqsError {
   }
 }
 
-const callback = z.custom((value) => typeof value === "function", "expected a function").optional();
 const controlSchema = z.object({
   ...runShape,
   ...checkpointShape,
   signal: signalSchema,
   stop: signalSchema,
   ranks: z.custom<Ranks>((value) => value instanceof Ranks).default(() => Ranks.alone),
-  onStart: callback,
-  onProgress: callback,
+  modelFile: z.string().optional(),
+  skipExtremes: z.boolean().optional(),
+  onStart: callbackSchema,
+  onProgress: callbackSchema,
 });
 
 /** Trains a model, off the event loop. */
 export async function train(dataset: Dataset, options: TrainOptions = {}): Promise<Model> {
   const control = parseWith(controlSchema, options);
-  const settings = Object.entries(options).filter(
-    ([key]) => !Object.hasOwn(controlSchema.shape, key),
-  );
-  const checkpoints = await Checkpoints.open(control, control.ranks.isFirst);
-  const job = await planTraining(
-    dataset,
-    checkpoints.settingsUnder(Object.fromEntries(settings)),
-    control.threads,
-  );
+  const { ranks, modelFile } = control;
+  const checkpoints = await Checkpoints.open(control, ranks.isFirst);
+  const settings = checkpoints.settingsUnder(settingsAmong(options, controlSchema));
+  const job = await planTraining(dataset, settings, control);
   const chosen = await chooseDevice(control, workload(job));
-  const engine = { ...chosen, device: control.ranks.share(chosen.device) };
+  const engine = { ...chosen, device: ranks.share(chosen.device) };
   const { megabytes, parameters } = await needsOf(job, engine);
   checkMemory(megabytes, "Training", "Lower training.batchSize, --threads or the model's sizes");
-  await control.ranks.requireSame(() => sharedFacts(dataset, job, engine, checkpoints));
-  await checkpoints.prepare(dataset, job.plan.configuration, parameters);
+  const identity = new DataIdentity(dataset);
+  await ranks.requireSame(() => sharedFacts(identity, job, engine, checkpoints));
+  const weightBytes = parameters * Float32Array.BYTES_PER_ELEMENT;
+  if (modelFile !== undefined && ranks.isFirst) await checkRoom(modelFile, weightBytes);
+  await checkpoints.prepare(identity, job.plan.configuration, weightBytes);
   const { resumed } = checkpoints;
   const warnings = [...job.plan.warnings, ...checkpoints.takeWarnings()];
   options.onStart?.(structuredClone({ ...job.plan, warnings, device: engine.choice, resumed }));
 
   // A rank that has failed so far is heard of here, before the others start to wait for its gradients.
-  await control.ranks.gather(null);
+  await ranks.gather(null);
   const trained = await run(job, engine, checkpoints, options);
   const report = JSON.parse(trained.report) as NativeTrainingReport;
   const { configuration, splits } = job.plan;
@@ -100,19 +109,17 @@ export async function train(dataset: Dataset, options: TrainOptions = {}): Promi
 
 /** What all ranks must have in common. Each may cut its own share into other shards. */
 async function sharedFacts(
-  dataset: Dataset,
+  identity: DataIdentity,
   { plan: { configuration } }: TrainingJob,
   { choice }: Engine,
   checkpoints: Checkpoints,
 ): Promise<Record<string, unknown>> {
   const keys = [...KEYS.keys()].filter((key) => key !== "training.shards");
   return {
-    "their version of indeqs": version,
-    "their data": await digestData(dataset),
-    "their edges": digest(dataset.edges),
+    ...(await identity.sharedFacts()),
     ...Object.fromEntries(keys.map((key) => [key, settingOf(configuration, key)])),
     "their device": choice.backend,
-    "their checkpoint": checkpoints.identity(),
+    "their checkpoint": checkpoints.sharedFact(),
   };
 }
 

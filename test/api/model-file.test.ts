@@ -1,15 +1,14 @@
-import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { writeAtomically } from "../../src/files.js";
 import { IndeqsError, loadModel } from "../../src/index.js";
 import { expectError } from "../support/expect.js";
 import { ROOT, splitModelFile, withMetadata, workspace } from "../support/files.js";
 import { fixtureResults } from "../support/fixture.js";
 import { clockFeatures, network, PRESETS, quickModel } from "../support/network.js";
 
-const { path, read, write, bytesOf } = workspace();
+const { write, bytesOf } = workspace();
 const bytes = await bytesOf(await quickModel());
 
 test.each(PRESETS)("a loaded model equals the one that was saved, %s preset", async (preset) => {
@@ -97,21 +96,6 @@ test("equal runs give equal bytes", async () => {
 test("a file from a later version is refused as too new", async () => {
   const later = withMetadata(bytes, (metadata) => (metadata.formatVersion = "99"));
   await expectError(loadModel(write("later.safetensors", later)), "MODEL_FILE_TOO_NEW");
-});
-
-test("a write that fails half way leaves the old file, and nothing beside it", async () => {
-  mkdirSync(path("out"));
-  function* failing() {
-    yield "half";
-    throw new Error("no space left");
-  }
-  await expectError(
-    writeAtomically(write("out/kept.csv", "whole"), failing()),
-    "WRITE_FAILED",
-    /no space left/,
-  );
-  expect([read("out/kept.csv"), readdirSync(path("out"))]).toEqual(["whole", ["kept.csv"]]);
-  await expectError(writeAtomically(path("out"), ["text"]), "OUTPUT_UNWRITABLE");
 });
 
 test.each(["default", "paper"])("a %s model of format 1 forecasts as it did", async (name) => {

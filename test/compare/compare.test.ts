@@ -1,6 +1,8 @@
-import { describe, expect, test } from "vitest";
-import { compare } from "../../src/compare/compare.js";
+import { describe, expect, test, vi } from "vitest";
+import { compare, compareAmong } from "../../src/compare/compare.js";
+import { checkExtremes } from "../../src/data/check/check.js";
 import { loadDataset, simulate, train } from "../../src/index.js";
+import { Ranks } from "../../src/machine/ranks.js";
 import { expectError } from "../support/expect.js";
 import { workspace } from "../support/files.js";
 import {
@@ -15,10 +17,29 @@ import {
   START,
 } from "../support/network.js";
 
+vi.mock("../../src/data/check/check.js", { spy: true });
+
 const { path, read, write } = workspace();
 const data = await network();
 const options = (more = {}) => small("default", { seeds: 2, ...more });
 const errors = ({ runs }) => runs.map(({ scores }) => scores.mae);
+
+/** Two ranks whose exchanges meet in this process. */
+function twoRanks() {
+  let waiting;
+  const meet = (rank, own) =>
+    new Promise((resolve) => {
+      const other = waiting;
+      waiting = other ? undefined : { own, resolve };
+      if (!other) return;
+      const all = rank === 0 ? [own, other.own] : [other.own, own];
+      resolve(all);
+      other.resolve(all);
+    });
+  return [0, 1].map(
+    (rank) => new Ranks({ rank, count: 2, gather: (own) => meet(rank, own), leave() {} }),
+  );
+}
 
 test("a run is what train and evaluate give on that graph with that seed", async () => {
   const edges = [["d", "a"]];
@@ -89,6 +110,13 @@ test("a run that diverges is a finding, and the study goes on", async () => {
   expect(codes(study)).toContain("RUN_FAILED");
 });
 
+test("a study looks for extreme readings once, and reports them", async () => {
+  const value = (step, node) => (step === 50 && node === 1 ? 99_999 : flow(step, node));
+  checkExtremes.mockClear();
+  expect(codes(await compare(await network({ value }), options()))).toEqual(["EXTREME_VALUES"]);
+  expect(checkExtremes).toHaveBeenCalledOnce();
+});
+
 test("progress runs up to 1, with an estimate of the time left", async () => {
   const events = [];
   await compare(data, options({ onProgress: (progress) => events.push(progress) }));
@@ -112,6 +140,28 @@ describe("a study file", () => {
 
     await compare(data, options({ study, onRun, seeds: 3, variants: ["absent", "isolated"] }));
     expect(runs).toBe(8 + 1 + 3);
+  });
+
+  test.each([
+    [0, "absent"],
+    [1, "true"],
+  ])("keeps the round's other run when rank %i fails", async (failing, kept) => {
+    const study = path(`rank-${failing}.json`);
+    const outcomes = twoRanks().map((ranks) => {
+      const onProgress = () => {
+        if (ranks.rank === failing) throw new Error("It broke.");
+      };
+      const outcome = compareAmong(ranks, data, options({ study, onProgress }));
+      return expectError(
+        outcome.catch((error) => ranks.leave(error)),
+        "INTERNAL",
+        /It broke/,
+      );
+    });
+    await Promise.all(outcomes);
+    expect(JSON.parse(read(`rank-${failing}.json`)).runs).toMatchObject([
+      { variant: kept, repeat: 0 },
+    ]);
   });
 
   test("refuses other data or settings, and stays as it was", async () => {

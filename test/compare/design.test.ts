@@ -100,7 +100,8 @@ describe("variants", () => {
   });
 
   test("an empty graph is not compared with itself", async () => {
-    await expectError(planStudy({ ...data, edges: [] }, {}), "INVALID_OPTION", /no edge/);
+    for (const options of [{}, { variants: ["true", "shuffled"], sweep: { horizon: [2, 3] } }])
+      await expectError(planStudy({ ...data, edges: [] }, options), "INVALID_OPTION", /no edge/);
   });
 });
 

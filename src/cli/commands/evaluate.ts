@@ -1,6 +1,6 @@
 import { csvChunks } from "../../text/csv.js";
 import { writeAtomically } from "../../files.js";
-import { loadModel } from "../../model/model.js";
+import { loadModel } from "../../model/file.js";
 import { loadFromFlags } from "../dataset.js";
 import {
   describeDevice,

@@ -72,6 +72,7 @@ export async function run(readings: string[], flags: Flags, ranks: Ranks): Promi
     const trained = await trainVisibly(dataset, {
       ...settings,
       ...options,
+      modelFile: out,
       onStart(plan) {
         notePlan(plan);
         if (plan.splits.test.windows === 0 && flags.report !== undefined)
