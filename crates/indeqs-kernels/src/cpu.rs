@@ -34,6 +34,12 @@ impl Cpu {
         *CURRENT
     }
 
+    /// Runs `work`, compiled for this instruction set as far as it is inlined.
+    #[inline(always)]
+    pub fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
+        self.arch.dispatch(work)
+    }
+
     /// `avx512`, `avx2`, `neon` or `scalar`.
     pub fn name(self) -> &'static str {
         self.name

@@ -47,6 +47,18 @@ impl Features {
         self.values.extend(values.into_iter().map(|value| value as f32));
     }
 
+    /// The `feature` of the mean of each stretch of the horizon.
+    fn stretches(&mut self, values: &[f64], feature: impl Fn(f64) -> f64) {
+        if values.len() <= STRETCHES {
+            return self.push(values.iter().copied().map(feature));
+        }
+        let start = |index: usize| index * values.len() / STRETCHES;
+        self.push((0..STRETCHES).map(|index| {
+            let stretch = &values[start(index)..start(index + 1)];
+            feature(stretch.iter().sum::<f64>() / stretch.len() as f64)
+        }));
+    }
+
     /// The last reading, the lags' differences from it, and which lags were missing.
     pub fn readings(&mut self, filled: &[f64], observed: &[f64]) {
         let (first, last, gain) = (filled.len() - self.lags, filled[filled.len() - 1], self.gain);
@@ -61,14 +73,14 @@ impl Features {
 
     /// A future covariate at each step of the horizon.
     pub fn future(&mut self, values: &[f64]) {
-        self.push(stretches(values));
+        self.stretches(values, |mean| mean);
     }
 
     /// A seasonal curve at the origin and then at each step of the horizon.
     pub fn curve(&mut self, values: &[f64], last: f64) {
         let gain = self.gain;
         self.push([(values[0] - last) * gain]);
-        self.push(stretches(&values[1..]).map(|mean| (mean - values[0]) * gain));
+        self.stretches(&values[1..], |mean| (mean - values[0]) * gain);
     }
 
     /// How far a curve lay from the window's readings; with no reading, a usual change.
@@ -83,15 +95,4 @@ impl Features {
     pub fn departures(&mut self, values: [f64; DEPARTURES.len()]) {
         self.push(values.map(|value| value * self.gain));
     }
-}
-
-fn stretches(values: &[f64]) -> impl Iterator<Item = f64> {
-    let count = values.len().min(STRETCHES);
-    (0..count).map(move |index| match count == values.len() {
-        true => values[index],
-        false => {
-            let stretch = &values[index * values.len() / count..(index + 1) * values.len() / count];
-            stretch.iter().sum::<f64>() / stretch.len() as f64
-        }
-    })
 }

@@ -19,18 +19,11 @@ impl Scale {
 }
 
 impl Knots {
-    /// As [`Scale::at_knots`], where `scale` is that of `node`.
-    pub fn read(
-        &mut self,
-        (node, scale): (usize, &Scale),
-        track: Track,
-        first: usize,
-        knots: &mut [f64],
-    ) {
+    /// Scales the values at a window's knots. `scale` is that of `node`.
+    pub fn scale(&mut self, node: usize, scale: &Scale, knots: &mut [f64]) {
         if scale.is_linear() {
-            return scale.at_knots(track, first, knots);
+            return knots.iter_mut().for_each(|value| *value = scale.apply(*value));
         }
-        track.at_knots(first as f64, knots);
         if std::mem::replace(&mut self.node, node) != node {
             self.last.clear();
         }

@@ -65,7 +65,7 @@ impl<'a> Track<'a> {
     /// How many readings lie at or before `time`. On a gapless grid the first guess is right.
     fn count_to(self, time: f64) -> usize {
         let Some(first) = self.times.first().filter(|&&first| first <= time) else { return 0 };
-        let guess = (time - first + 1.0) as usize;
+        let guess = (time - first + 1.0) as u32 as usize;
         match self.times.get(guess.wrapping_sub(1)) {
             Some(&found) if found == time => guess,
             _ => self.times.partition_point(|&found| found <= time),

@@ -152,8 +152,9 @@ impl Windows<'_> {
         }
         for (curve, stand_in) in STAND_INS {
             let [values, others] = curves.get_disjoint_mut([curve, stand_in]).expect("two curves");
-            let gaps = values.iter_mut().zip(others).filter(|(value, _)| value.is_nan());
-            gaps.for_each(|(value, other)| *value = *other);
+            for (value, other) in values.iter_mut().zip(others) {
+                *value = if value.is_nan() { *other } else { *value };
+            }
         }
     }
 }
@@ -213,9 +214,12 @@ impl<'a> Shard<'a> {
         let gain = if self.windows.spec.model.field == Field::Gated { gain } else { 1.0 };
         self.spline.fit(&self.knots);
         self.start.push(self.spline.values()[0]);
-        self.control.set(row, channel, |interval| {
-            self.spline.derivative_terms(interval).map(|term| term * gain)
-        });
+        self.control.set(
+            row,
+            channel,
+            #[inline(always)]
+            |interval| self.spline.derivative_terms(interval).map(|term| term * gain),
+        );
     }
 
     /// Adds one row, with its last `hidden` readings left out.
@@ -226,11 +230,11 @@ impl<'a> Shard<'a> {
         self.start.push(0.0);
 
         let scale = scaling.readings.of(node);
-        self.readings.read((node, scale), data.readings.track(node), first, &mut self.knots);
+        data.readings.track(node).at_knots(first as f64, &mut self.knots);
+        let negative = self.knots.iter().any(|&value| value < 0.0);
+        self.readings.scale(node, scale, &mut self.knots);
         self.knots[lookback.saturating_sub(hidden)..].fill(f64::NAN);
         self.observed.copy_from_slice(&self.knots);
-        let zero = scale.apply(0.0);
-        let negative = self.knots.iter().any(|&value| value < zero);
         if self.knots.iter().all(|value| value.is_nan()) {
             // With a head, forecasts are changes from the last reading, even a slow sensor's.
             let reach = if spec.model.head > 0 { SEARCHED_LOOKBACKS * lookback } else { 0 };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::{Model, Readout, Request};
-use crate::data::{Data, Latest, Seasonal, Targets, Windows};
+use crate::data::{Data, Seasonal, Targets, Windows};
 use crate::device::Device;
 use crate::gradient::Solver;
 use crate::job::Cancel;
@@ -148,28 +148,35 @@ impl<'a> Predictor<'a> {
 
         let mut scaled = read::<f64>(readout.apply(&outputs))?;
         drop(turn);
-        let mut values = Vec::with_capacity(scaled.len());
-        let forecasts = scaled.chunks_exact_mut(spec.outputs()).zip(&readout.bases);
-        for ((outputs, base), request) in forecasts.zip(requests) {
+        let width = spec.outputs();
+        for (outputs, base) in scaled.chunks_exact_mut(width).zip(&readout.bases) {
             outputs.iter_mut().for_each(|output| *output += base);
-            let (node, start) = (request.row / origins.len(), values.len());
-            values.extend_from_slice(outputs);
-            if !self.finish(&mut values[start..], node, request.step(), &latest[request.row]) {
+        }
+        let mut values = scaled.clone();
+        if width > 1 {
+            let forecasts = values.chunks_exact_mut(width).zip(requests);
+            forecasts.for_each(|(outputs, request)| self.calibrate(outputs, request.step()));
+        }
+        for (row, places) in Request::by_row(requests) {
+            let (node, cells) = (row / origins.len(), places.start * width..places.end * width);
+            let (scale, own) = (scaling.readings.of(node), &mut values[cells.clone()]);
+            let is_bounded = scale.is_non_negative() && !latest[row].negative;
+            let floor = if is_bounded { 0.0 } else { f64::NEG_INFINITY };
+            own.iter_mut().for_each(|value| *value = scale.restore(*value).max(floor));
+            // The floor and the quantiles' order both hide NaN.
+            if !are_finite(&scaled[cells]) || !are_finite(own) {
                 return Err(Error::ForecastNotFinite {
                     node,
-                    origin: origins[request.row % origins.len()],
+                    origin: origins[row % origins.len()],
                 });
             }
         }
         Ok(Predictions { scaled, values, statistics: solver.outcome()? })
     }
 
-    /// Calibrates, orders and unscales one forecast with its quantiles. False if any is not finite.
-    fn finish(&self, outputs: &mut [f64], node: usize, step: usize, latest: &Latest) -> bool {
-        let Model { spec, calibration, scaling, .. } = self.model;
-        if !outputs.iter().all(|output| output.is_finite()) {
-            return false;
-        }
+    /// Shifts and orders one forecast's quantiles.
+    fn calibrate(&self, outputs: &mut [f64], step: usize) {
+        let Model { spec, calibration, .. } = self.model;
         let (point, quantiles) = outputs.split_first_mut().expect("a point forecast");
         let shifts = &calibration[step.min(spec.horizon - 1) * quantiles.len()..];
         for ((quantile, &level), &shift) in quantiles.iter_mut().zip(&spec.quantiles).zip(shifts) {
@@ -181,10 +188,9 @@ impl<'a> Predictor<'a> {
             };
         }
         quantiles.sort_by(f64::total_cmp);
-        let scale = scaling.readings.of(node);
-        let floor =
-            if scale.is_non_negative() && !latest.negative { 0.0 } else { f64::NEG_INFINITY };
-        outputs.iter_mut().for_each(|output| *output = scale.restore(*output).max(floor));
-        outputs.iter().all(|output| output.is_finite())
     }
+}
+
+fn are_finite(values: &[f64]) -> bool {
+    values.iter().fold(true, |all, value| all & value.is_finite())
 }

@@ -1,5 +1,7 @@
 //! From a decoder's outputs at a few leads to a forecast for each target, at the target's own time.
 
+use std::ops::Range;
+
 use crate::data::{Latest, Scaling};
 use crate::ops::{Matrix, Sparse};
 use crate::spec::{DecoderKind, Spec};
@@ -14,9 +16,24 @@ pub struct Request {
 
 impl Request {
     /// The step of the horizon that the lead ends or lies in, from 0.
+    #[inline]
     pub fn step(&self) -> usize {
-        let whole = self.lead as usize;
-        whole - usize::from(whole as f64 == self.lead)
+        let whole = self.lead as u32;
+        whole as usize - usize::from(f64::from(whole) == self.lead)
+    }
+
+    /// Whether the lead is a whole number of steps.
+    #[inline]
+    pub fn is_whole(&self) -> bool {
+        f64::from(self.lead as u32) == self.lead
+    }
+
+    /// Each run of one row's requests: the row, and their places.
+    pub fn by_row(requests: &[Self]) -> impl Iterator<Item = (usize, Range<usize>)> {
+        requests.chunk_by(|a, b| a.row == b.row).scan(0, |end, run| {
+            *end += run.len();
+            Some((run[0].row, *end - run.len()..*end))
+        })
     }
 }
 
@@ -34,9 +51,7 @@ impl Readout {
     /// Between steps, `conv` is read off a straight line. A continuous decoder is read off the cubic
     /// through thirds of a step, which is exactly the dense output of one fixed step.
     pub fn covering(spec: &Spec, requests: &[Request]) -> Vec<f64> {
-        if spec.model.decoder == DecoderKind::Conv
-            || requests.iter().all(|r| r.lead == (r.step() + 1) as f64)
-        {
+        if spec.model.decoder == DecoderKind::Conv || requests.iter().all(Request::is_whole) {
             (1..=spec.horizon).map(|lead| lead as f64).collect()
         } else {
             (0..=3 * spec.horizon).map(|third| third as f64 / 3.0).collect()
@@ -58,14 +73,18 @@ impl Readout {
         let unit = if relative { scaling.readings.gain.recip() } else { 1.0 };
         let (mut entries, mut bases) =
             (Vec::with_capacity(requests.len()), Vec::with_capacity(requests.len()));
-        for (index, &Request { row, lead }) in requests.iter().enumerate() {
+        let mut offsets = vec![0; requests.len().next_multiple_of(grain) + 1];
+        for (request @ &Request { row, lead }, end) in requests.iter().zip(&mut offsets[1..]) {
             let mut add = |save: usize, weight: f64| {
                 let place = if discrete { row * leads.len() + save } else { save * rows + row };
-                entries.push((index, place, weight * unit));
+                entries.push((place, weight * unit));
             };
             let last = latest[row].value;
             let mut base = if relative { last } else { 0.0 };
-            let later = leads.partition_point(|&save| save < lead);
+            let later = match leads.get(request.step()) {
+                Some(&save) if save == lead => request.step(),
+                _ => leads.partition_point(|&save| save < lead),
+            };
             if leads[later] == lead {
                 add(later, 1.0);
             } else if discrete {
@@ -86,11 +105,10 @@ impl Readout {
                 }
             }
             bases.push(base);
+            *end = entries.len();
         }
-        let picker = Sparse::new(
-            [requests.len().next_multiple_of(grain), rows * leads.len()],
-            entries.iter().copied(),
-        );
+        offsets[requests.len()..].fill(entries.len());
+        let picker = Sparse::from_rows(rows * leads.len(), offsets, entries);
         Self { leads, bases, picker }
     }
 

@@ -38,7 +38,12 @@ impl Sparse {
             sorted[next[row]] = (column, weight);
             next[row] += 1;
         });
-        Self(Arc::new(Rows { columns, offsets, entries: sorted, ..Rows::default() }))
+        Self::from_rows(columns, offsets, sorted)
+    }
+
+    /// Row `r` has the columns and weights in `entries[offsets[r]..offsets[r + 1]]`.
+    pub fn from_rows(columns: usize, offsets: Vec<usize>, entries: Vec<(usize, f64)>) -> Self {
+        Self(Arc::new(Rows { columns, offsets, entries, ..Rows::default() }))
     }
 
     /// The matrix whose product has `rows` rows, each a copy of row `source(row)` of `columns`.

@@ -59,6 +59,7 @@ impl ControlBuilder {
     }
 
     /// Sets one path's derivative on each interval, as the terms of a quadratic.
+    #[inline(always)]
     pub fn set(&mut self, row: usize, channel: usize, derivative: impl Fn(usize) -> [f64; 3]) {
         let (cell, stride) = (row * self.channels + channel, self.rows * self.channels);
         for interval in 0..self.intervals {

@@ -38,6 +38,7 @@ impl Spline {
         }
     }
 
+    #[inline(always)]
     fn secant(&self, from: usize, to: usize) -> f64 {
         (self.values[to] - self.values[from]) / (self.times[to] - self.times[from])
     }
@@ -67,14 +68,14 @@ impl Spline {
     }
 
     /// The derivative between two knots as `a + b·s + c·s²`, where `s` runs from 0 to 1.
+    #[inline(always)]
     fn quadratic(&self, from: usize, to: usize) -> [f64; 3] {
-        let (secant, start, end) = (self.secant(from, to), self.slopes[from], self.slopes[to]);
-        match self.kind {
-            PathKind::Linear => [secant, 0.0, 0.0],
-            _ => {
-                [start, 6.0 * secant - 4.0 * start - 2.0 * end, 3.0 * (start + end) - 6.0 * secant]
-            }
+        let secant = self.secant(from, to);
+        if self.kind == PathKind::Linear {
+            return [secant, 0.0, 0.0];
         }
+        let (start, end) = (self.slopes[from], self.slopes[to]);
+        [start, 6.0 * secant - 4.0 * start - 2.0 * end, 3.0 * (start + end) - 6.0 * secant]
     }
 
     fn between(&self, from: usize, to: usize, time: f64) -> (f64, f64) {
@@ -84,6 +85,7 @@ impl Spline {
     }
 
     /// The derivative on an interval as `a + b·s + c·s²`, where `s` runs from 0 to 1.
+    #[inline(always)]
     pub fn derivative_terms(&self, interval: usize) -> [f64; 3] {
         self.quadratic(interval, interval + 1)
     }
@@ -110,6 +112,9 @@ fn fill_ends(values: &mut [f64]) {
 
 /// Fills each NaN from the straight line between its neighbours, or at an end from the nearest value.
 pub fn fill_linearly(values: &mut [f64], time: impl Fn(usize) -> f64) {
+    if !values.iter().fold(false, |any, value| any | value.is_nan()) {
+        return;
+    }
     fill_ends(values);
     let mut from = 0;
     for to in 1..values.len() {

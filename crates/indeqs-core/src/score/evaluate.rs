@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::naive;
 use super::tally::{Entries, Score, Tally, Target};
-use crate::Result;
-use crate::data::{Data, Targets, Track};
+use crate::data::{Data, Targets};
 use crate::device::Device;
 use crate::job::Cancel;
-use crate::model::{Model, Predictions, Predictor};
+use crate::model::{Model, Predictions, Predictor, Request};
 use crate::solve::Statistics;
+use crate::{Cpu, Result};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,19 +45,6 @@ impl Scores {
     }
 }
 
-/// The reading nearest to the same point of the latest period that is over by `origin`.
-fn same_time_before(track: Track, origin: f64, time: f64, period: f64) -> Option<f64> {
-    if period == 0.0 {
-        return None;
-    }
-    let periods = if time - origin <= period { 1.0 } else { ((time - origin) / period).ceil() };
-    let wanted = time - periods * period;
-    let distance = |reading: &(f64, f64)| (reading.0 - wanted).abs();
-    let near = track.between(wanted - 1.0, (wanted + 1.0).min(origin)).readings();
-    let nearest = near.min_by(|a, b| distance(a).total_cmp(&distance(b)));
-    nearest.filter(|reading| distance(reading) <= 0.5).map(|reading| reading.1)
-}
-
 /// Scores every window of `origins`. `period` is the seasonal baseline's, in steps; 0 for none.
 pub fn evaluate(
     model: &Model,
@@ -70,37 +58,33 @@ pub fn evaluate(
     let count = spec.horizon + spec.nodes + 1;
 
     let digest = |origins: &[usize], targets: Targets, predictions: Predictions| {
-        let (mut tallies, mut index) = (vec![Entries::default(); count], 0);
         let ridge = model.ridge.forecast(&predictor.windows, origins, &targets.requests);
-        for requests in targets.requests.chunk_by(|a, b| a.row == b.row) {
-            let row = requests[0].row;
-            let (node, origin) = (row / origins.len(), origins[row % origins.len()] as f64);
-            let (track, scale) = (data.readings.track(node), model.scaling.readings.of(node));
-            let latest = track.between(f64::NEG_INFINITY, origin).readings().next_back();
-            let held = latest.map_or(scale.restore(0.0), |reading| reading.1);
-            // On a gapless grid, the readings of a period before are one stretch.
-            let whole = period >= spec.horizon as f64;
-            let before =
-                whole.then(|| track.on_grid(origin + 1.0 - period, spec.horizon)).flatten();
-            for request in requests {
-                let step = request.step();
-                let exact = before.map(|values| values[step]).filter(|value| !value.is_nan());
-                let earlier = exact
-                    .filter(|_| request.lead == (step + 1) as f64)
-                    .or_else(|| same_time_before(track, origin, targets.times[index], period));
-                let (actual, own) =
-                    (targets.actual[index], &predictions.values[index * spec.outputs()..]);
-                let forecasts = [own[0], held, earlier.unwrap_or(held), ridge[index]];
-                let outcome =
-                    Target::new(actual, forecasts, &own[1..spec.outputs()], &spec.quantiles);
-                tallies[step].add(&outcome);
-                tallies[spec.horizon + node].add(&outcome);
-                if scale.high.is_some_and(|high| actual > high) {
-                    tallies[spec.horizon + spec.nodes].add(&outcome);
+        let [held, earlier] = naive::forecast(&predictor.windows, origins, &targets, period);
+        let mut tallies = vec![Entries::default(); count];
+        let (by_lead, rest) = tallies.split_at_mut(spec.horizon);
+        let (at_high, by_node) = rest.split_last_mut().expect("a tally of high values");
+        Cpu::current().vectorize(
+            #[inline(always)]
+            || {
+                for (row, places) in Request::by_row(&targets.requests) {
+                    let node = row / origins.len();
+                    let high = model.scaling.readings.of(node).high.unwrap_or(f64::INFINITY);
+                    for index in places {
+                        let own = &predictions.values[index * spec.outputs()..][..spec.outputs()];
+                        let (actual, forecasts) = (
+                            targets.actual[index],
+                            [own[0], held[index], earlier[index], ridge[index]],
+                        );
+                        let target = Target::new(actual, forecasts, &own[1..], &spec.quantiles);
+                        by_lead[targets.requests[index].step()].add(&target);
+                        by_node[node].add(&target);
+                        if actual > high {
+                            at_high.add(&target);
+                        }
+                    }
                 }
-                index += 1;
-            }
-        }
+            },
+        );
         (tallies, predictions.statistics, origins.len())
     };
 

@@ -1,6 +1,7 @@
 //! Scoring a model beside simple baselines.
 
 mod evaluate;
+mod naive;
 mod ridge;
 mod tally;
 

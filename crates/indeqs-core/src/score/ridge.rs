@@ -88,8 +88,8 @@ impl Ridge {
     ) {
         let Windows { data, scaling, .. } = windows;
         let (lags, mut rest) = block.split_at_mut(self.lags);
-        let scale = (node, scaling.readings.of(node));
-        knots.read(scale, data.readings.track(node), origin + 1 - self.lags, lags);
+        data.readings.track(node).at_knots((origin + 1 - self.lags) as f64, lags);
+        knots.scale(node, scaling.readings.of(node), lags);
         fill_linearly(lags, |knot| knot as f64);
 
         let mut add = |series: &Series, variable: &Variable, first: usize, count: usize| {
@@ -202,14 +202,19 @@ impl Ridge {
                 }),
             );
         }
-        let answer = |request: &Request| {
-            let (node, window, step) = (request.row / count, request.row % count, request.step());
+        let mut forecasts = Vec::with_capacity(requests.len());
+        for (row, places) in Request::by_row(requests) {
+            let (node, window) = (row / count, row % count);
+            let scale = windows.scaling.readings.of(node);
             let change =
                 |step: usize| f64::from(changes[(node * self.horizon + step) * count + window]);
-            let before = step.checked_sub(1).map_or(0.0, change);
-            let between = before + (request.lead - step as f64) * (change(step) - before);
-            windows.scaling.readings.of(node).restore(last[request.row] + between)
-        };
-        requests.iter().map(answer).collect()
+            forecasts.extend(requests[places].iter().map(|request| {
+                let step = request.step();
+                let before = step.checked_sub(1).map_or(0.0, change);
+                let share = request.lead - f64::from(step as u32);
+                scale.restore(last[row] + before + share * (change(step) - before))
+            }));
+        }
+        forecasts
     }
 }

@@ -53,7 +53,7 @@ pub struct Target {
 
 impl Target {
     /// `quantiles` are the model's, at `levels`.
-    #[inline]
+    #[inline(always)]
     pub fn new(actual: f64, forecasts: Each, quantiles: &[f64], levels: &[f64]) -> Self {
         let covered = matches!(*quantiles, [low, .., high] if low <= actual && actual <= high);
         let loss = |(quantile, level): (&f64, &f64)| {
@@ -79,7 +79,7 @@ pub struct Entries {
 }
 
 impl Entries {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, target: &Target) {
         let sums = &mut self.sums;
         if sums.count == 0.0 {
