@@ -1,9 +1,10 @@
-// Trains with the defaults under time limits, and prints the test scores. Each run has one thread,
-// and all rows take about 50 minutes per seed.
+// Trains with the defaults under time limits, and prints the test scores. It takes about 50 minutes
+// per seed.
 import jstat from "jstat";
 import { loadDataset, simulate, train } from "../dist/index.js";
 import { danube, danubeWeather, danubeWithPastWeather, pems08, RIVER } from "./support/datasets.js";
 import { readArguments } from "./support/arguments.js";
+import { THREADS } from "./support/machine.js";
 import { printHeader, printRow } from "./support/markdown.js";
 
 const WEEK = 7 * 288;
@@ -47,8 +48,10 @@ const ROWS = {
 
 /** One run's figures, in the order of the table's columns. */
 async function measure(dataset, settings) {
-  const model = await train(dataset, { ...settings, device: "cpu", threads: 1 });
-  const { mae, rmse, byLead, coverage, baselines } = await model.evaluate(dataset, { threads: 1 });
+  const model = await train(dataset, { ...settings, device: "cpu" });
+  const { mae, rmse, byLead, coverage, baselines } = await model.evaluate(dataset, {
+    threads: settings.threads,
+  });
   const figures = [
     ...[model.report.seconds, model.info.members, model.info.history, mae, rmse, byLead[0].mae],
     ...[coverage && 100 * coverage, baselines.ridge.mae, baselines.persistence.mae],
@@ -65,15 +68,18 @@ function summarize(values) {
   return `${mean} ± ${Number(jstat.stdev(values, true).toPrecision(2))}`;
 }
 
-const usage = "node benches/accuracy.js <data folder> [--seeds <count>]";
-const options = { seeds: { type: "string", default: "3" } };
-const { positionals, chosen, seeds } = readArguments(usage, ROWS, 1, options);
+const usage = "node benches/accuracy.js <data folder> [--seeds <count>] [--threads <count>]";
+const options = {
+  seeds: { type: "string", default: "3" },
+  threads: { type: "string", default: `${THREADS}` },
+};
+const { positionals, chosen, seeds, threads } = readArguments(usage, ROWS, 1, options);
 printHeader(
   [
     ...["Row", "Limit", "Seconds", "Members", "Steps read", "MAE", "RMSE", "MAE at one step"],
     ...["Coverage, %", "Ridge MAE", "Persistence MAE"],
   ],
-  1,
+  threads,
 );
 for (const name of chosen) {
   const [source, maxTime, settings] = ROWS[name];
@@ -81,7 +87,11 @@ for (const name of chosen) {
   const runs = [];
   for (let seed = 0; seed < Number(seeds); seed++) {
     runs.push(
-      await measure(dataset, { ...settings, training: { ...settings?.training, maxTime, seed } }),
+      await measure(dataset, {
+        ...settings,
+        threads: Number(threads),
+        training: { ...settings?.training, maxTime, seed },
+      }),
     );
   }
   const columns = runs[0].map((_, column) => runs.map((run) => run[column]));

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { configurationSchema } from "./config/schema.js";
-import { invalidOption, parseWith } from "./data/options.js";
+import { invalidOption, parseWith } from "./options.js";
 import { native } from "./native/load.js";
 import type { NativePath } from "./native/binding.js";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Dataset, DatasetOptions } from "./data/index.js";
 import { checkLimit } from "./data/limits.js";
 import { sortIds } from "./data/nodes.js";
-import { invalidOption, parseWith } from "./data/options.js";
+import { invalidOption, parseWith } from "./options.js";
 import { readEdges } from "./data/network/edges.js";
 import { joinEdges } from "./data/network/join.js";
 import { callNative } from "./native/call.js";

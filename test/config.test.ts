@@ -93,9 +93,9 @@ describe("refusals", () => {
   });
 
   test.each([
-    [{ model: { hidden: 1e9 } }, "model.hidden"],
-    [{ model: { field: "dense" } }, "model.field"],
-    [{ lookback: 2.5 }, "lookback"],
+    [{ model: { hidden: 1e9 } }, "model.hidden.*expected at most 512"],
+    [{ model: { field: "dense" } }, "model.field.*expected one of full, gated"],
+    [{ lookback: 2.5 }, "lookback.*expected a whole number"],
     [{ quantiles: [0.5, 0.5] }, "quantiles"],
     [{ quantiles: [5, 95] }, "quantiles"],
     [{ split: [0.5, 0.2, 0.2] }, "split"],

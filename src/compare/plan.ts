@@ -2,12 +2,11 @@
 import { checkSettings, mergeSettings, type RawSettings, settingOf } from "../config/resolve.js";
 import type { Configuration } from "../config/schema.js";
 import type { Dataset, Timeline } from "../data/index.js";
-import { invalidOption, parseWith } from "../data/options.js";
 import { readEdges } from "../data/network/edges.js";
 import { joinEdges } from "../data/network/join.js";
 import { IndeqsError, type Warning } from "../errors.js";
 import { checkSignal } from "../native/call.js";
-import { settingsAmong } from "../options.js";
+import { invalidOption, parseWith, settingsAmong } from "../options.js";
 import { planTraining, type TrainingJob } from "../train/plan.js";
 import { train } from "../train/train.js";
 import { type CompareOptions, type PlannedVariant, studySchema } from "./options.js";

@@ -1,7 +1,7 @@
 /** Which variants a study has, and what each is compared with. */
 import { mergeSettings, type RawSettings, unknownKey } from "../config/resolve.js";
 import { type Configuration, KEYS } from "../config/schema.js";
-import { invalidOption } from "../data/options.js";
+import { invalidOption } from "../options.js";
 import { listNames, quote } from "../data/place.js";
 import type { CompareOptions, PlannedVariant, Variant } from "./options.js";
 

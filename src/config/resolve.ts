@@ -1,6 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import type { z } from "zod";
 import { IndeqsError } from "../errors.js";
+import { plainIssue } from "../options.js";
 import { type DataProfile, dataDefaults, defaultShards, defaultUpdates } from "./defaults.js";
 import { PRESETS } from "./presets.js";
 import { checkAgainstData, checkCombinations } from "./rules.js";
@@ -52,7 +53,10 @@ function toError(issue: z.core.$ZodIssue): IndeqsError {
 }
 
 function parse(...layers: RawSettings[]): Configuration {
-  const result = configurationSchema.safeParse(mergeSettings(...layers), { reportInput: true });
+  const result = configurationSchema.safeParse(mergeSettings(...layers), {
+    reportInput: true,
+    error: plainIssue,
+  });
   if (!result.success) throw toError(result.error.issues[0]);
   return result.data;
 }

@@ -20,6 +20,6 @@ export type {
   SeriesSource,
   TimeFormat,
 } from "./options.js";
-export { formatStep, parseDuration, stepSeconds } from "./time/duration.js";
+export { formatStep, parseDuration, secondsPerStep, stepSeconds } from "./time/duration.js";
 export { Timeline } from "./time/timeline.js";
 export type * from "./types.js";

@@ -7,10 +7,10 @@ import { sortIds } from "./nodes.js";
 import {
   checkOptions,
   type DatasetOptions,
-  invalidOption,
   type ReadingOptions,
   type SeriesSource,
 } from "./options.js";
+import { invalidOption } from "../options.js";
 import { listNames, quote } from "./place.js";
 import type { SeriesOptions } from "./read/layout.js";
 import { loadSeries } from "./read/variable.js";

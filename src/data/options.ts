@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { IndeqsError } from "../errors.js";
+import { parseWith } from "../options.js";
 import type { Inferred } from "./types.js";
 
 /** How a covariate's readings within one step become one value. */
@@ -159,24 +159,6 @@ const schema = z
   })
   .partial()
   .extend({ readings: source });
-
-/** The error for an option whose value cannot be used. */
-export function invalidOption(option: string, cause: string): IndeqsError {
-  return new IndeqsError("INVALID_OPTION", `Option \`${option}\`: ${cause}.`, { option });
-}
-
-/** Parses options, and throws `INVALID_OPTION` for the first that does not fit the schema. */
-export function parseWith<Schema extends z.ZodType>(
-  schema: Schema,
-  options: unknown,
-): z.output<Schema> {
-  const result = schema.safeParse(options, { jitless: true });
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
-  if (path.length === 0) throw new IndeqsError("INVALID_OPTION", "The options must be an object.");
-  throw invalidOption(path.join("."), issue.message);
-}
 
 /** Checks the form of a dataset's options. */
 export function checkOptions(options: DatasetOptions): void {

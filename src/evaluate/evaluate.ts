@@ -1,10 +1,9 @@
 import { DAY, dividesDay } from "../config/defaults.js";
-import type { Dataset, Grid } from "../data/index.js";
+import { type Dataset, type Grid, secondsPerStep } from "../data/index.js";
 import { IndeqsError, type Warning } from "../errors.js";
 import { checkRanges } from "../forecast/ranges.js";
 import type { DeviceChoice } from "../machine/device.js";
 import type { Runner } from "../model/runner.js";
-import { secondsPerStep } from "../model/step.js";
 import { withCancel } from "../native/call.js";
 import type { NativeEvaluation, NativeScores, SolverStatistics } from "../native/types.js";
 import { choosePeriod, type EvaluateOptions } from "./period.js";
@@ -72,10 +71,11 @@ export async function evaluate(
   const { data, knots, origins, engine, warnings } = await choosePeriod(runner, dataset, options);
   const { timeline, schema } = data;
   const period = seasonalPeriod(schema.grid, origins[0]);
+  const sweep = { from: origins[0], to: origins[1], threads: engine.threads };
   const result = JSON.parse(
     await withCancel([options.signal], (cancel) =>
       runner.callOn(data, (model, copy) =>
-        model.evaluate(copy, ...origins, period ?? 0, engine.device, engine.threads, cancel),
+        model.evaluate(copy, sweep, period ?? 0, engine.device, cancel),
       ),
     ),
   ) as NativeEvaluation;

@@ -30,7 +30,9 @@ export async function* hindcast(
   for (let from = first; from < end; from += stride) {
     const to = Math.min(from + stride, end);
     const { origin, node, time, actual, values } = await withCancel([options.signal], (cancel) =>
-      runner.callOn(data, (model, copy) => model.hindcast(copy, from, to, device, threads, cancel)),
+      runner.callOn(data, (model, copy) =>
+        model.hindcast(copy, { from, to, threads }, device, cancel),
+      ),
     );
     const format = cachedFormat(data.timeline);
     const read = predictionReader(values, quantiles);

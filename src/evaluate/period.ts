@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { type AlignedData, checkCoverage, type Dataset } from "../data/index.js";
-import { parseWith } from "../data/options.js";
 import { IndeqsError, type Warning } from "../errors.js";
 import type { Engine } from "../machine/device.js";
 import type { Runner } from "../model/runner.js";
-import { type RunOptions, runShape, signalSchema, timeSchema } from "../options.js";
+import { parseWith, type RunOptions, runShape, signalSchema, timeSchema } from "../options.js";
 import { originsIn } from "../train/splits.js";
 
 /** What to score. A scored window, lookback and horizon included, lies wholly inside the period. */

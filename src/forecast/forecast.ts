@@ -6,12 +6,11 @@ import {
   type Dataset,
   type Timeline,
 } from "../data/index.js";
-import { parseWith } from "../data/options.js";
 import type { Warning } from "../errors.js";
 import type { Runner } from "../model/runner.js";
 import type { NativeModel } from "../native/binding.js";
 import type { SolverStatistics } from "../native/types.js";
-import { type RunOptions, runShape, timeSchema } from "../options.js";
+import { parseWith, type RunOptions, runShape, timeSchema } from "../options.js";
 import { traceInfluence } from "./influence.js";
 import { chooseLeads } from "./leads.js";
 import { checkHistory, checkLag, chooseOrigin } from "./origin.js";

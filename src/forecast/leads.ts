@@ -1,6 +1,6 @@
 import type { Configuration } from "../config/schema.js";
 import { formatStep, type Timeline } from "../data/index.js";
-import { invalidOption } from "../data/options.js";
+import { invalidOption } from "../options.js";
 import { IndeqsError, type Warning } from "../errors.js";
 
 /** The furthest lead, in steps. */

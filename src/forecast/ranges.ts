@@ -4,7 +4,7 @@ import type { AlignedData } from "../data/index.js";
 import { quote } from "../data/place.js";
 import { countUpTo, trackOf } from "../data/series/tracks.js";
 import type { Warning } from "../errors.js";
-import { summarizeNodes } from "../model/readings.js";
+import { summarizeNodes } from "../data/align/summarize.js";
 import { warnAboutNodes } from "../model/warnings.js";
 import type { NativeDescription } from "../native/types.js";
 

@@ -1,6 +1,6 @@
 import type { Configuration } from "../config/schema.js";
 import { type DataSchema, type Dataset, formatStep } from "../data/index.js";
-import { invalidOption } from "../data/options.js";
+import { invalidOption } from "../options.js";
 import type { Warning } from "../errors.js";
 import { evaluate, type Evaluation } from "../evaluate/evaluate.js";
 import { hindcast, type HindcastRow } from "../evaluate/hindcast.js";

@@ -72,6 +72,13 @@ export interface NativeData {
   close(): void;
 }
 
+/** Forecasts from each origin, `from` up to but excluding `to`. */
+export interface NativeSweep {
+  from: number;
+  to: number;
+  threads: number;
+}
+
 /** Strings named after a type hold that type as JSON. Each promise runs on threads of its own. */
 export interface NativeModel {
   /** A `NativeDescription`. */
@@ -87,22 +94,18 @@ export interface NativeModel {
     device: NativeDevice,
     threads: number,
   ): Promise<NativeForecast>;
-  /** A `NativeEvaluation` of the origins `from` to `to` (excluded). `period` is in steps; 0 for none. */
+  /** A `NativeEvaluation`. `period` is the seasonal baseline's, in steps; 0 for none. */
   evaluate(
     data: NativeData,
-    from: number,
-    to: number,
+    sweep: NativeSweep,
     period: number,
     device: NativeDevice,
-    threads: number,
     cancel: NativeCancel,
   ): Promise<string>;
   hindcast(
     data: NativeData,
-    from: number,
-    to: number,
+    sweep: NativeSweep,
     device: NativeDevice,
-    threads: number,
     cancel: NativeCancel,
   ): Promise<NativeHindcast>;
   /** From, to and weight of the learned graph's strongest edges, as JSON. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { formatCount } from "../text/format.js";
 import { type AlignedData, alignDataset, type Dataset, lastReadings } from "../data/index.js";
-import { parseWith } from "../data/options.js";
+import { parseWith } from "../options.js";
 import { countUpTo, eachTrack } from "../data/series/tracks.js";
 import type { Forecast } from "../forecast/forecast.js";
 import type { Model } from "../model/model.js";

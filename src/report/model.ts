@@ -2,7 +2,7 @@ import { z } from "zod";
 import { medianEfficiencies } from "../text/describe.js";
 import { formatNumber, formatShare } from "../text/format.js";
 import type { Dataset } from "../data/index.js";
-import { parseWith } from "../data/options.js";
+import { parseWith } from "../options.js";
 import type { Evaluation } from "../evaluate/evaluate.js";
 import { type EvaluateOptions, evaluateShape } from "../evaluate/period.js";
 import { forecasters, skill } from "../evaluate/scores.js";

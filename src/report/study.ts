@@ -4,7 +4,7 @@ import { finding } from "../compare/difference.js";
 import type { Study, VariantResult } from "../compare/summary.js";
 import { describeScope, tabulateStudy } from "../compare/table.js";
 import { formatValue } from "../compare/variants.js";
-import { parseWith } from "../data/options.js";
+import { parseWith } from "../options.js";
 import { quote } from "../data/place.js";
 import type { Estimate, StudyFigures } from "./content.js";
 import { labelShape, renderHtml, type ReportOptions } from "./html.js";

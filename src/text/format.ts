@@ -4,9 +4,9 @@ export function formatNumber(value: number | null): string {
   return Math.abs(value) >= 1000 && Math.abs(value) < 1e9 ? value.toFixed(0) : value.toPrecision(4);
 }
 
-/** A count with its noun: `1 node`, `2 nodes`. */
+/** A count with its noun: `1 node`, `2,000 nodes`. */
 export function formatCount(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** A share as a percentage, or a dash where it is undefined. */

@@ -7,7 +7,7 @@ import { mergeSettings, type RawSettings, settingOf } from "../config/resolve.js
 import { type Configuration, configurationSchema, KEYS } from "../config/schema.js";
 import { digest } from "../data/digest.js";
 import { parseDuration, stepSeconds } from "../data/index.js";
-import { invalidOption } from "../data/options.js";
+import { invalidOption } from "../options.js";
 import { IndeqsError, messageOf, type Warning } from "../errors.js";
 import { checkRoom, checkWritable, parseFile, writeAtomically } from "../files.js";
 import type { NativeRun } from "../native/binding.js";

@@ -1,10 +1,9 @@
 import { type DataProfile, DAY } from "../config/defaults.js";
 import type { Configuration } from "../config/schema.js";
-import { type AlignedData, parseDuration, stepSeconds } from "../data/index.js";
+import { type AlignedData, parseDuration, secondsPerStep, stepSeconds } from "../data/index.js";
 import { IndeqsError } from "../errors.js";
 import { defaultThreads } from "../machine/launcher.js";
-import { summarizeNodes } from "../model/readings.js";
-import { secondsPerStep } from "../model/step.js";
+import { summarizeNodes } from "../data/align/summarize.js";
 import type { Span } from "../native/types.js";
 import { countWindows } from "./splits.js";
 

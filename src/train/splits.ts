@@ -45,9 +45,9 @@ function chronological(timeline: Timeline, split: Configuration["split"]): Split
   const { steps } = timeline;
   // The margin keeps a product such as 0.29 × 100 from falling just short of a whole number.
   const fromEnd = (share: number): number => steps - Math.floor(share * steps + 1e-6);
-  // Among dates, a number below 1 was meant as a fraction.
+  // Among dates, a small number was meant as a fraction or a percentage.
   const knotOf = (time: string | number): number =>
-    timeline.grid.kind !== "number" && Number(time) < 1 ? NaN : Math.ceil(timeline.parse(time));
+    timeline.grid.kind !== "number" && Number(time) <= 100 ? NaN : Math.ceil(timeline.parse(time));
   const [validation, test] =
     split.length === 3 ? [fromEnd(split[1] + split[2]), fromEnd(split[2])] : split.map(knotOf);
   if (!(validation >= 0 && validation <= test && test <= steps)) {

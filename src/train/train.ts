@@ -3,7 +3,6 @@ import { windowWork } from "../config/defaults.js";
 import { settingOf } from "../config/resolve.js";
 import { KEYS, type Settings } from "../config/schema.js";
 import type { Dataset } from "../data/index.js";
-import { parseWith } from "../data/options.js";
 import { IndeqsError } from "../errors.js";
 import { checkRoom } from "../files.js";
 import { chooseDevice, type Engine, type Workload } from "../machine/device.js";
@@ -17,6 +16,7 @@ import { native } from "../native/load.js";
 import type { NativeProgress, NativeTrainingReport } from "../native/types.js";
 import {
   callbackSchema,
+  parseWith,
   type RunOptions,
   runShape,
   settingsAmong,

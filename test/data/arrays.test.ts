@@ -52,6 +52,11 @@ describe("NPZ", () => {
     ]);
   });
 
+  test("a table has no other channel", async () => {
+    const files = file("time,A\n0,1\n1,2\n");
+    await expect(loadDataset({ readings: { files, channel: 1 } })).rejects.toThrow(/is a table/);
+  });
+
   test("another channel can be a covariate", async () => {
     const files = npz(npy("<f8", [3, 1, 2], Float64Array.from(VALUES)));
     const { input } = await prepare({

@@ -188,6 +188,14 @@ describe("the grid", () => {
 });
 
 describe("spellings", () => {
+  test("a plain time with a comma before three digits needs its decimal mark", async () => {
+    const readings = file('time,A\n999,1\n"1,000",2\n"1,001",3\n');
+    await expect(loadDataset({ readings })).rejects.toMatchObject({ code: "AMBIGUOUS_NUMBER" });
+    expect(await read({ readings, decimal: "." })).toEqual(["A 999 1", "A 1000 2", "A 1001 3"]);
+    const eighths = file("time;A\n0,875;1\n1;2\n1,125;3\n");
+    expect(await read({ readings: eighths })).toEqual(["A 0.875 1", "A 1 2", "A 1.125 3"]);
+  });
+
   test.each([
     ["day-first", "01/02/2024"],
     ["month-first", "02/01/2024"],

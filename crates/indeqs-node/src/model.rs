@@ -17,6 +17,20 @@ pub struct Model {
     held: Held<indeqs_core::model::Model>,
 }
 
+#[napi(object, object_to_js = false)]
+#[derive(Clone, Copy)]
+pub struct Sweep {
+    pub from: u32,
+    pub to: u32,
+    pub threads: u32,
+}
+
+impl Sweep {
+    fn origins(self) -> std::ops::Range<usize> {
+        self.from as usize..self.to as usize
+    }
+}
+
 #[napi(object, object_from_js = false)]
 pub struct Forecast {
     pub values: Float64Array,
@@ -79,16 +93,13 @@ impl Model {
     }
 
     #[napi]
-    #[allow(clippy::too_many_arguments)]
     pub fn evaluate<'env>(
         &self,
         env: &'env Env,
         data: &Data,
-        from: u32,
-        to: u32,
+        sweep: Sweep,
         period: f64,
         device: &Device,
-        threads: u32,
         cancel: &Cancel,
     ) -> napi::Result<Object<'env>> {
         let (model, data, cancel) = (self.held.get()?, data.held.get()?, cancel.flag.clone());
@@ -97,31 +108,27 @@ impl Model {
             Ok(to_json(&score::evaluate(
                 &model,
                 &data,
-                from as usize..to as usize,
+                sweep.origins(),
                 period,
                 (&device, &cancel),
             )?))
         };
-        spawn(env, Threads::Kept(threads), work, |_, json| Ok(json))
+        spawn(env, Threads::Kept(sweep.threads), work, |_, json| Ok(json))
     }
 
     #[napi]
-    #[allow(clippy::too_many_arguments)]
     pub fn hindcast<'env>(
         &self,
         env: &'env Env,
         data: &Data,
-        from: u32,
-        to: u32,
+        sweep: Sweep,
         device: &Device,
-        threads: u32,
         cancel: &Cancel,
     ) -> napi::Result<Object<'env>> {
         let (model, data, cancel) = (self.held.get()?, data.held.get()?, cancel.flag.clone());
         let device = device.opened.clone();
-        let work =
-            move || score::hindcast(&model, &data, from as usize..to as usize, (&device, &cancel));
-        spawn(env, Threads::Kept(threads), work, |_, found| {
+        let work = move || score::hindcast(&model, &data, sweep.origins(), (&device, &cancel));
+        spawn(env, Threads::Kept(sweep.threads), work, |_, found| {
             Ok(Hindcast {
                 origin: found.origin.into(),
                 node: found.node.into(),

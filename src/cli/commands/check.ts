@@ -1,9 +1,9 @@
 import { checkDataset, type DatasetCheck, type ValueSummary } from "../../data/check/check.js";
-import { counted, shortNumber } from "../../data/check/findings.js";
+import { shortNumber } from "../../data/check/findings.js";
 import { listNames, quote } from "../../data/place.js";
 import { loadFromFlags } from "../dataset.js";
 import type { DataFlags, GraphFlags } from "../flags.js";
-import { formatFacts, formatShare, formatTable } from "../../text/format.js";
+import { formatCount, formatFacts, formatShare, formatTable } from "../../text/format.js";
 import { print, printJson, withFlags } from "../terminal.js";
 
 /** The most nodes that the table lists. */
@@ -21,14 +21,14 @@ function formatMissing(summary: ValueSummary): string {
 function describeValues(summary: ValueSummary): string {
   const { count, missing, least, greatest } = summary;
   const gaps = missing === 0 ? "no gaps" : `${formatMissing(summary)} missing in gaps`;
-  return `${counted(count, "value")} from ${shortNumber(least)} to ${shortNumber(greatest)}, ${gaps}`;
+  return `${formatCount(count, "value")} from ${shortNumber(least)} to ${shortNumber(greatest)}, ${gaps}`;
 }
 
 function describeGraph({ edges, parts, sources, outlets }: DatasetCheck["graph"]): string {
   if (edges === 0) return "no edges";
-  const ends = `${counted(sources.length, "source")} and ${counted(outlets.length, "outlet")}`;
+  const ends = `${formatCount(sources.length, "source")} and ${formatCount(outlets.length, "outlet")}`;
   const names = outlets.length > 0 ? `: ${listNames(outlets)}` : "";
-  return `${counted(edges, "edge")} in ${counted(parts, "part")}, with ${ends}${names}`;
+  return `${formatCount(edges, "edge")} in ${formatCount(parts, "part")}, with ${ends}${names}`;
 }
 
 function describe(check: DatasetCheck): string {
@@ -36,12 +36,12 @@ function describe(check: DatasetCheck): string {
   const silent = nodes > byNode.length ? `, ${nodes - byNode.length} without readings` : "";
   const covariates = check.covariates.map((own): [string, string] => [
     `${own.role} ${quote(own.name)}`,
-    `${counted(own.nodes, "node")}, ${own.from} to ${own.to}, every ${own.step}; ${describeValues(own)}`,
+    `${formatCount(own.nodes, "node")}, ${own.from} to ${own.to}, every ${own.step}; ${describeValues(own)}`,
   ]);
   return formatFacts({
-    network: counted(nodes, "node") + silent,
+    network: formatCount(nodes, "node") + silent,
     span: `${from} to ${to} (${timezone ?? "plain numbers, with no calendar"})`,
-    step: `${step} (${counted(steps, "step")})`,
+    step: `${step} (${formatCount(steps, "step")})`,
     readings: describeValues(check),
     ...Object.fromEntries(covariates),
     attributes: listNames(check.attributes),
@@ -67,7 +67,7 @@ function tabulate({ byNode }: DatasetCheck): string {
       ]),
   ]);
   return rest > 0
-    ? `${table}\n--json also lists ${counted(rest, "node")} with at least as many readings`
+    ? `${table}\n--json also lists ${formatCount(rest, "node")} with at least as many readings`
     : table;
 }
 

@@ -160,8 +160,11 @@ async function alignCovariates(
         role === "past" && target.schema.future.some(({ name }) => name === covariate.name);
       const advice = alsoFuture
         ? " A future covariate serves as one only if it has no times of issue."
-        : "";
-      const message = `The model needs the ${role} covariate ${quote(covariate.name)}, which was not given.${advice}`;
+        : given.size > 0
+          ? ` Those given are ${listNames([...given.keys()])}.`
+          : "";
+      const option = role === "past" ? "covariates" : "futureCovariates";
+      const message = `The model needs the ${role} covariate ${quote(covariate.name)}, which is not among \`${option}\`.${advice}`;
       throw new IndeqsError("COVARIATE_REQUIRED", message, { covariate: covariate.name, role });
     }
     aligned.push(await alignCovariate(covariate, series, role, timeline, target));

@@ -1,5 +1,5 @@
 import { IndeqsError } from "../../errors.js";
-import { invalidOption } from "../options.js";
+import { invalidOption } from "../../options.js";
 import { quote } from "../place.js";
 import { spanOf } from "../series/tracks.js";
 import { parseDuration } from "../time/duration.js";

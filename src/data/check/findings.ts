@@ -1,5 +1,6 @@
 /** What a person should look at in a variable's surveys. */
 import type { Warning } from "../../errors.js";
+import { formatCount } from "../../text/format.js";
 import { quote } from "../place.js";
 import type { Occurrence, Survey } from "./survey.js";
 
@@ -15,11 +16,6 @@ export type Format = (time: number) => string;
 const EXAMPLES = 3;
 /** A run of one value is long from this many readings. */
 const LONG_RUN = 48;
-
-/** A count with thousands separators and its noun: `1 node`, `2,000 nodes`. */
-export function counted(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 /** A reading without the noise of its binary form. */
 export function shortNumber(value: number): string {
@@ -48,7 +44,7 @@ function apply(
   const examples = affected.slice(0, EXAMPLES).map((own) => `${quote(own.node)} ${describe(own)}`);
   if (affected.length > EXAMPLES) examples.push("…");
   const where = variable === "readings" ? "" : ` in ${variable}`;
-  const message = `${title}${where} at ${counted(affected.length, "node")}: ${examples.join("; ")}${affected.length > EXAMPLES ? "" : "."}${advice ? ` ${advice}` : ""}`;
+  const message = `${title}${where} at ${formatCount(affected.length, "node")}: ${examples.join("; ")}${affected.length > EXAMPLES ? "" : "."}${advice ? ` ${advice}` : ""}`;
   return [{ code, message, details: { variable, nodes: affected.map(({ node }) => node) } }];
 }
 
@@ -74,7 +70,7 @@ function timeRules(format: Format, steps: number, origin: number): Rule[] {
       title: "Gaps",
       weigh: ({ missed }) => missed,
       describe: ({ missed, gap }) =>
-        `lacks ${counted(missed, "reading")}, the longest stretch between ${gap!.map(format).join(" and ")}`,
+        `lacks ${formatCount(missed, "reading")}, the longest stretch between ${gap!.map(format).join(" and ")}`,
     },
     {
       code: "STARTS_LATE",
@@ -125,7 +121,7 @@ function valueRules(format: Format, nodes: Surveyed[]): Rule[] {
       describe: ({ least, greatest, run }) =>
         least === greatest
           ? `is always ${shortNumber(least)}`
-          : `stays at ${shortNumber(run.value)} for ${counted(run.count, "reading")} from ${format(run.time)}`,
+          : `stays at ${shortNumber(run.value)} for ${formatCount(run.count, "reading")} from ${format(run.time)}`,
     },
     {
       code: "IDENTICAL_NODES",

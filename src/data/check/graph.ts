@@ -2,7 +2,7 @@
 import type { Warning } from "../../errors.js";
 import { listNames } from "../place.js";
 import type { Dataset } from "../types.js";
-import { counted } from "./findings.js";
+import { formatCount } from "../../text/format.js";
 
 /** The shape of a graph. */
 export interface GraphSummary {
@@ -77,11 +77,11 @@ export function checkGraph(
   };
   const alone =
     edges.length > 0 ? all.filter((node) => up[node].length + down[node].length === 0) : [];
-  find("ISOLATED_NODES", alone, `No edge joins ${counted(alone.length, "node")} to another`);
+  find("ISOLATED_NODES", alone, `No edge joins ${formatCount(alone.length, "node")} to another`);
   find(
     "SEPARATE_PARTS",
     parts.slice(1).flat(),
-    `The graph has ${counted(parts.length, "separate part")}. Outside the largest are`,
+    `The graph has ${formatCount(parts.length, "separate part")}. Outside the largest are`,
   );
   find(
     "CYCLE",

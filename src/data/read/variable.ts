@@ -1,6 +1,7 @@
 import { basename, extname } from "node:path";
 import { inBlocks } from "../../blocks.js";
 import type { Warning } from "../../errors.js";
+import { invalidOption } from "../../options.js";
 import { openInput, STANDARD_INPUT } from "../formats/input.js";
 import { nodeId, similarIds } from "../nodes.js";
 import type { Row, SeriesSource } from "../options.js";
@@ -58,6 +59,8 @@ async function readBlocks(
       blocks.push(await readNpz(input, channel));
       continue;
     }
+    if (channel > 0)
+      throw invalidOption("channel", `${name} is a table, so choose with \`columns\``);
     const result = await readTable(input, name, options, (table, numbers) =>
       readSeriesTable(table, numbers, options),
     );

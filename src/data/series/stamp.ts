@@ -1,4 +1,5 @@
-import { invalidOption, type ReadingOptions } from "../options.js";
+import { type ReadingOptions } from "../options.js";
+import { invalidOption } from "../../options.js";
 import { parseTime } from "../time/column.js";
 import { DAY, parseDuration, stepLength } from "../time/duration.js";
 import { Timeline } from "../time/timeline.js";

@@ -24,6 +24,7 @@ const SPREADSHEET_EPOCH = -25_569 * DAY;
 const YEAR_1 = -62_135_596_800_000;
 const YEAR_10000 = 253_402_300_800_000;
 const MOST_KNOWN = 1 << 19;
+const GROUPED = /^[-+]?[1-9]\d{0,2}(,\d{3})+$/;
 const NUMERIC_FORMATS = ["epoch-seconds", "epoch-milliseconds", "spreadsheet"];
 
 /** Parts a time from the label of its row's zone, in the text that {@link TimeColumn.add} takes. */
@@ -49,6 +50,7 @@ export class TimeColumn {
   private format: TimeFormat | undefined;
   private dates: Inferred["dates"];
   private numeric: boolean | undefined;
+  private decimalComma = false;
   private local = true;
   private midnights = true;
   private previous: string | undefined;
@@ -121,8 +123,20 @@ export class TimeColumn {
     return this.format !== undefined && NUMERIC_FORMATS.includes(this.format);
   }
 
+  /** A plain number without its thousands separators. */
+  private ungrouped(text: string, line: number): string {
+    const { decimal } = this.options;
+    if (!GROUPED.test(text)) this.decimalComma ||= text.includes(",");
+    else if (decimal === ".") return text.replaceAll(",", "");
+    else if (!decimal && !this.decimalComma) {
+      const cause = `the time ${quote(text)} could have decimals or thousands. Set \`decimal\` to "." or ",".`;
+      throw errorAt({ ...this.place, line }, "AMBIGUOUS_NUMBER", cause, { value: text });
+    }
+    return text;
+  }
+
   private readNumber(text: string, line: number): number {
-    const value = plainNumber(text);
+    const value = plainNumber(this.ungrouped(text, line));
     if (Number.isNaN(value))
       throw this.invalid(text, line, "is not a number, as the times above are");
     if (!this.numbersAreDates()) return value;

@@ -1,6 +1,6 @@
 import { IndeqsError } from "../../errors.js";
 import { quote } from "../place.js";
-import type { Step } from "../types.js";
+import type { Grid, Step } from "../types.js";
 
 /** Milliseconds in a minute. */
 export const MINUTE = 60_000;
@@ -67,4 +67,9 @@ export function formatStep({ unit, size }: Step): string {
   if (size % HOUR === 0) return `${size / HOUR}h`;
   if (size % MINUTE === 0) return `${size / MINUTE}min`;
   return size % 1000 === 0 ? `${size / 1000}s` : `${size}ms`;
+}
+
+/** Seconds per step; null when times are plain numbers. */
+export function secondsPerStep(grid: Grid): number | null {
+  return grid.kind === "number" ? null : stepSeconds(grid.step);
 }

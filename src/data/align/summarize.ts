@@ -1,6 +1,6 @@
-import { inBlocks } from "../blocks.js";
-import { countUpTo, trackOf } from "../data/series/tracks.js";
-import type { NativeSeries } from "../native/types.js";
+import { inBlocks } from "../../blocks.js";
+import { countUpTo, trackOf } from "../series/tracks.js";
+import type { NativeSeries } from "../../native/types.js";
 
 /**
  * Summarises each node's values within some stretches of positions, both ends included, without
