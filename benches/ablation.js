@@ -40,7 +40,8 @@ for (const name of chosen) {
     .map(([addition, settings]) => ({ name: `no ${addition}`, settings }));
   await runStudy(positionals[0], `ablation-${name}`, await loadDataset(source(positionals[1])), {
     ...task,
-    variants: [{ name: "default" }, ...removals],
+    variants: [{ name: "default" }, ...removals, "absent", "shuffled"],
+    control: "default",
     seeds: SEEDS,
     threads: 1,
   });
