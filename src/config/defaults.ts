@@ -45,7 +45,7 @@ export function dataDefaults(profile: DataProfile): Settings {
   const roomy = nodes * profile.windows >= 1e6 && (profile.maxSeconds ?? 0) >= 300;
   return {
     model: {
-      context: roomy ? 48 : 32,
+      context: roomy ? 96 : 32,
       head: roomy ? 192 : 128,
       calendar,
       seasonal: dividesDay(stepSeconds) && days >= 14,
@@ -54,7 +54,10 @@ export function dataDefaults(profile: DataProfile): Settings {
       lags: Math.min(profile.lookback, 12),
       scaling: skewed ? "asinh" : profile.scaleRatio < 5 ? "global" : "node",
     },
-    training: { batchSize: clamp(2 * Math.floor(768 / nodes), nodes > 10_000 ? 1 : 4, 16) },
+    training: {
+      batchSize: clamp(2 * Math.floor(768 / nodes), nodes > 10_000 ? 1 : 4, 16),
+      ...(roomy && { dropout: 0.15, weightDecay: 0.08 }),
+    },
   };
 }
 

@@ -190,7 +190,12 @@ const training = z.strictObject({
     .max(1e6)
     .default(4e-3)
     .describe("AdamW's peak learning rate."),
-  weightDecay: z.number().min(0).max(100).default(0.03).describe("AdamW's weight decay."),
+  weightDecay: z
+    .number()
+    .min(0)
+    .max(100)
+    .default(0.03)
+    .meta({ ...FROM_DATA, description: "AdamW's weight decay." }),
   warmup: share
     .default(0.05)
     .describe("The share of the run over which the learning rate rises. It then falls to zero."),
@@ -200,7 +205,7 @@ const training = z.strictObject({
     .boolean()
     .default(true)
     .describe("Divide each lead's loss by its running error, so that short leads count too."),
-  dropout: share.default(0.05).describe("Dropout in the head."),
+  dropout: share.default(0.05).meta({ ...FROM_DATA, description: "Dropout in the head." }),
   averaging: share.default(0.05).describe("The share of the run over which weights are averaged."),
   blanking: share
     .default(0.02)

@@ -40,6 +40,11 @@ impl<'a> Budget<'a> {
         (updates as f64 / self.updates).max(seconds / available).min(1.0)
     }
 
+    /// Whether a few more members, each about as long as `spent`, would use up what is left.
+    pub fn suits_ensemble(&self, spent: f64) -> bool {
+        self.training.members > 1 && (0.1..0.5).contains(&spent)
+    }
+
     /// The stretches of the later members, once `spent` is gone and the first was at its `best`.
     pub fn share_out(&self, spent: f64, best: f64) -> Vec<Stretch> {
         let room = (1.0 - spent) / (LENGTHS.start * best);

@@ -1,7 +1,7 @@
 //! The training loop.
 //!
-//! The first network may take the whole budget. If it starts to overfit before that, what is left
-//! trains more networks, each for about as long as was best, and their forecasts are averaged.
+//! The first network may take the whole budget. If it levels off or overfits before that, what
+//! is left trains more networks, each for about as long as was best, and their forecasts are averaged.
 //!
 //! What to do next follows from the [`State`] alone, and a step that fails leaves that as it was. So
 //! a run continues exactly from wherever it was saved or stopped.
@@ -24,6 +24,8 @@ const GROWTH: f64 = 1.2;
 const WINDOWS_PER_CHECKED: usize = 5;
 /// A network is given up no sooner than this many updates after its best check.
 const LEAST_PATIENCE: u64 = 300;
+/// Where the last checks gained a smaller share of the error than this, an ensemble gains more.
+const LEAST_GAIN: f64 = 0.005;
 const PROGRESS_SECONDS: f64 = 0.1;
 /// Checkpoints come no more often than keeps them to this many bytes a second.
 const CHECKPOINT_RATE: f64 = 2e7;
@@ -139,23 +141,34 @@ impl Run<'_, '_> {
         if self.state.later.is_none() { self.advance_first() } else { self.advance_others() }
     }
 
+    /// Whether the first network's latest checks show that it overfits, or has levelled off.
+    fn is_spent(&self) -> bool {
+        let (State { checked, best, history, .. }, training) = (&self.state, self.batches.training);
+        let Some(best) = best.as_ref().filter(|_| training.patience > 0) else { return false };
+        let is_long_ago = |updates: u64| checked.updates >= updates + LEAST_PATIENCE;
+        let overfits = best.checks_since >= training.patience && is_long_ago(best.progress.updates);
+        let gained_little = |earlier: &Check| {
+            let errors = earlier.validation_mae.zip(best.progress.validation_mae);
+            is_long_ago(earlier.updates)
+                && errors.is_some_and(|(then, least)| least > (1.0 - LEAST_GAIN) * then)
+        };
+        overfits
+            || self.budget.suits_ensemble(checked.fraction)
+                && history.iter().nth_back(training.patience).is_some_and(gained_little)
+    }
+
     /// One step with the first network, until the budget or the patience runs out.
     fn advance_first(&mut self) -> Result<bool> {
-        let (State { progress, checked, best, .. }, patience) =
-            (&self.state, self.batches.training.patience);
+        let State { progress, checked, best, .. } = &self.state;
         let gap = WINDOWS_PER_CHECKED * self.validation.origins.len() / self.batches.sizes.batch;
         let grown = progress.updates as f64 >= GROWTH * checked.updates as f64
             || progress.fraction >= checked.fraction + 0.1;
         let due =
             progress.fraction == 1.0 || grown && progress.updates >= checked.updates + gap as u64;
-        let spent = |best: &Best| {
-            best.checks_since >= patience
-                && checked.updates >= best.progress.updates + LEAST_PATIENCE
-        };
         if due && progress.updates > checked.updates {
             let weights = self.average()?;
             self.check(weights)?;
-        } else if progress.fraction < 1.0 && !(patience > 0 && best.as_ref().is_some_and(spent)) {
+        } else if progress.fraction < 1.0 && !self.is_spent() {
             self.update()?;
         } else {
             let Some(best) = best else { return Ok(false) };
