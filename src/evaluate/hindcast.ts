@@ -1,7 +1,8 @@
+import { setImmediate } from "node:timers/promises";
 import type { Dataset } from "../data/index.js";
 import { cachedFormat, type Prediction, predictionReader } from "../forecast/rows.js";
 import type { Runner } from "../model/runner.js";
-import { withCancel } from "../native/call.js";
+import { checkSignal, withCancel } from "../native/call.js";
 import { choosePeriod, type EvaluateOptions } from "./period.js";
 
 /** A past forecast, beside the reading that it aimed at. */
@@ -10,8 +11,10 @@ export interface HindcastRow extends Prediction {
   actual: number;
 }
 
-/** About how many rows a chunk holds. */
-const CHUNK_ROWS = 30_000;
+/** About how many rows Rust works out at a time. */
+const JOB_ROWS = 250_000;
+/** The most rows in a chunk. Larger chunks outlive the young generation, which makes them costly. */
+const CHUNK_ROWS = 2000;
 
 /** See `Model.hindcast`. */
 export async function* hindcast(
@@ -26,7 +29,7 @@ export async function* hindcast(
   } = await choosePeriod(runner, dataset, options);
   const { nodes } = data.schema;
   const { horizon, quantiles } = runner.notes.configuration;
-  const stride = Math.ceil(CHUNK_ROWS / (nodes.length * horizon));
+  const stride = Math.ceil(JOB_ROWS / (nodes.length * horizon));
   for (let from = first; from < end; from += stride) {
     const to = Math.min(from + stride, end);
     const { origin, node, time, actual, values } = await withCancel([options.signal], (cancel) =>
@@ -36,10 +39,16 @@ export async function* hindcast(
     );
     const format = cachedFormat(data.timeline);
     const read = predictionReader(values, quantiles);
-    yield Array.from(actual, (reading, row) =>
-      Object.assign(read(row, nodes[node[row]], format(origin[row]), format(time[row])), {
-        actual: reading,
-      }),
-    );
+    for (let start = 0; start < actual.length; start += CHUNK_ROWS) {
+      const rows: HindcastRow[] = [];
+      for (let row = start; row < Math.min(start + CHUNK_ROWS, actual.length); row++) {
+        const made = read(row, nodes[node[row]], format(origin[row]), format(time[row]));
+        (made as HindcastRow).actual = actual[row];
+        rows.push(made as HindcastRow);
+      }
+      yield rows;
+      await setImmediate();
+      checkSignal(options.signal);
+    }
   }
 }
