@@ -180,3 +180,16 @@ test("an evaluation can be cancelled", async () => {
     "CANCELLED",
   );
 });
+
+test("a long hindcast comes in chunks that miss no target, and stops when told to", async () => {
+  const [model, data] = [await quickModel(), await network({ to: 1000 })];
+  const targets = await allHindcasts(model, data);
+  const distinct = new Set(targets.map(({ node, origin, time }) => `${node} ${origin} ${time}`));
+  expect([targets.length, distinct.size]).toEqual([832 * 12, 832 * 12]);
+
+  const stop = new AbortController();
+  const chunks = model.hindcast(data, { signal: stop.signal })[Symbol.asyncIterator]();
+  await chunks.next();
+  stop.abort();
+  await expect(chunks.next()).rejects.toMatchObject({ code: "CANCELLED" });
+});
