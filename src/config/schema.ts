@@ -166,7 +166,9 @@ const training = z.strictObject({
     ),
   patience: count(0, 1e6)
     .default(2)
-    .describe("Stop after this many validation checks without a new best; 0 never stops early."),
+    .describe(
+      "Give up the first network after this many validation checks without a new best or, where more `members` can follow, with hardly any gain; 0 never stops early.",
+    ),
   members: count(1, 64)
     .default(8)
     .describe(

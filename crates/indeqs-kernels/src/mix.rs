@@ -50,7 +50,7 @@ impl Cpu {
         let rows = matrix.offsets.len() - 1;
         let (output, size) = (Output::new(rows * width), THREAD_CELLS.div_ceil(width));
         for_blocks(rows, size, 2 * size, |_, block| {
-            self.arch.dispatch(
+            self.vectorize(
                 #[inline(always)]
                 || {
                     for row in block {
@@ -73,7 +73,7 @@ impl Cpu {
         let width = if sets == 1 { THREAD_CELLS } else { width };
         let (output, size) = (Output::new(length), THREAD_CELLS.div_ceil(width));
         for_blocks(length.div_ceil(width), size, 2 * size, |_, block| {
-            self.arch.dispatch(
+            self.vectorize(
                 #[inline(always)]
                 || {
                     for row in block {
@@ -97,7 +97,7 @@ impl Cpu {
         value: impl Fn(f32, f32) -> f32,
     ) {
         assert!(left.len() == output.len() && right.len() == output.len());
-        self.arch.dispatch(
+        self.vectorize(
             #[inline(always)]
             move || {
                 for (cell, (&left, &right)) in output.iter_mut().zip(left.iter().zip(right)) {

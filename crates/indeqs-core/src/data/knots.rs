@@ -14,7 +14,12 @@ impl Scale {
     /// A track's scaled values at consecutive knots from `first`.
     pub fn at_knots(&self, track: Track, first: usize, knots: &mut [f64]) {
         track.at_knots(first as f64, knots);
-        knots.iter_mut().for_each(|value| *value = self.apply(*value));
+        self.apply_to_all(knots);
+    }
+
+    #[inline]
+    fn apply_to_all(&self, values: &mut [f64]) {
+        values.iter_mut().for_each(|value| *value = self.apply(*value));
     }
 }
 
@@ -22,7 +27,7 @@ impl Knots {
     /// Scales the values at a window's knots. `scale` is that of `node`.
     pub fn scale(&mut self, node: usize, scale: &Scale, knots: &mut [f64]) {
         if scale.is_linear() {
-            return knots.iter_mut().for_each(|value| *value = scale.apply(*value));
+            return scale.apply_to_all(knots);
         }
         if std::mem::replace(&mut self.node, node) != node {
             self.last.clear();

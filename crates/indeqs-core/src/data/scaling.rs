@@ -32,7 +32,7 @@ impl Scale {
     }
 
     fn unbend(&self, knee: f64, bent: f64) -> f64 {
-        // This is a third of the cost of `sinh`, and as exact near zero as `bent` itself is.
+        // This is quicker than `sinh`, and as exact near zero as `bent` itself is.
         let rise = libm::exp(bent);
         let value = knee * (rise - rise.recip()) / 2.0;
         match self.within_range(value) {
